@@ -32,7 +32,7 @@ LONGEST_INSTALLED_PATH = 162  # characters that the deepest file in .venv adds t
 # Each command is a module in tools/, and needs these files of requirements/ beside requirements.txt.
 COMMANDS = {
     "lab": [],
-    "test": ["browser"],
+    "test": ["browser", "installs", "grading", "book"],
     "refresh": [],
     "homework": [],
     "grade": ["grading"],

@@ -28,6 +28,5 @@ jobs:
         with:
           python-version: ${{ matrix.python }}
           cache: pip
-      - run: python start.py install installs grading book
       - run: npm install
       - run: python start.py test
