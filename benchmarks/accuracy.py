@@ -30,15 +30,10 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC, SVR
 from threadpoolctl import threadpool_limits
 
-from benchmarks.tables import DEVELOPMENT, HELD_ASIDE, LARGE_DEVELOPMENT, LARGE_HELD_ASIDE, Table
+from benchmarks.tables import DEVELOPMENT, HELD_ASIDE, LARGE, Table
 from rbflib import Auto, RBFClassifier, RBFRegressor
 
-TABLES = {
-    "development": DEVELOPMENT,
-    "held-aside": HELD_ASIDE,
-    "large-development": LARGE_DEVELOPMENT,
-    "large-held-aside": LARGE_HELD_ASIDE,
-}
+TABLES = {"development": DEVELOPMENT, "held-aside": HELD_ASIDE, "large": LARGE}
 
 
 def standardized(model: BaseEstimator, classes: bool) -> BaseEstimator:
