@@ -20,6 +20,7 @@ CONTENTS = [
     *["rbflib/lab_settings/*.json", "rbflib/teaching/playgrounds/*.js", "rbflib/teaching/playgrounds/*.css"],
     *[f"tests/released/**/*.{kind}" for kind in ("txt", "json", "joblib")],
     *["rbf_jupyter/*.py", "rbf_jupyter/*.json", "hub/jupyterhub_config.py", "tests/tools/colab-versions.txt"],
+    "editions/*.toml",
     *["tools/grade/marking.css", "tools/grade/marking.js"],
     *[f"tools/book/style/**/*.{kind}" for kind in ("css", "js", "md", "rst")],
     *["notebooks/formulas.md", "notebooks/glossary.md", "notebooks/practice.ipynb"],
