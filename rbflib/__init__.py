@@ -1,8 +1,8 @@
 """Radial basis function networks: one network, and many ways to train it."""
 
-from rbflib._support import old_names
 from rbflib.auto import Auto
 from rbflib.estimators import RBFClassifier, RBFRegressor
+from rbflib.methods import clustering as clustering
 from rbflib.methods.grow_prune import GrowPrune
 from rbflib.methods.interpolation import Interpolation
 from rbflib.methods.joint_gradient import JointGradient
@@ -25,5 +25,3 @@ __all__ = [
     "SizeSearch",
     "TwoStage",
 ]
-
-old_names.restore()

@@ -294,7 +294,7 @@ def test_a_vector_and_a_column_of_targets_give_one_result(fit, trainer):
 )
 @pytest.mark.parametrize("way_in", WAYS_IN)
 def test_bad_data_is_refused_before_any_work(way_in, X, T, message, monkeypatch):
-    for trainer, first_work in [(TwoStage, "_run"), (Platt, "_begin")]:
+    for trainer, first_work in [(TwoStage, "_run"), (Platt, "_one_pass")]:
         monkeypatch.setattr(trainer, first_work, lambda *_: pytest.fail("training began"))
     with pytest.raises(ValueError, match=message):
         WAYS_IN[way_in](X, T)

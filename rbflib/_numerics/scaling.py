@@ -1,13 +1,10 @@
-"""Standardizing a table's columns, and carrying a network between raw and standard units."""
+"""Standardizing a table's columns."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from rbflib._support.checks import Array, check_squarable
-
-if TYPE_CHECKING:
-    from rbflib.network import RBFNetwork
 
 
 class Scaling(NamedTuple):
@@ -46,37 +43,3 @@ class Scaling(NamedTuple):
     def ignoring_constants(self, input_scales: Array) -> Array:
         """Return `input_scales`, made so large for a constant column that no later value of it counts."""
         return np.where(self.varies, input_scales, 1e12 * (1 + np.abs(self.mean)))
-
-
-def to_raw_units(network: "RBFNetwork", inputs: Scaling, targets: Scaling) -> "RBFNetwork":
-    """Return the network that does for raw data what `network` does for standardized data."""
-    bias, linear = network.bias * targets.scale + targets.mean, network.linear
-    if linear is not None:
-        linear = linear * np.outer(inputs.varies / inputs.scale, targets.scale)
-        bias -= inputs.mean @ linear
-    return network.replace(
-        centers=network.centers * inputs.scale + inputs.mean,
-        input_scales=inputs.ignoring_constants(_input_scales(network) * inputs.scale),
-        weights=network.weights * targets.scale,
-        bias=bias,
-        linear=linear,
-    )
-
-
-def to_standard_units(network: "RBFNetwork", inputs: Scaling, targets: Scaling) -> "RBFNetwork":
-    """Undo `to_raw_units`."""
-    bias, linear = network.bias, network.linear
-    if linear is not None:
-        bias = bias + inputs.mean @ linear
-        linear = linear * np.outer(inputs.scale, 1 / targets.scale)
-    return network.replace(
-        centers=inputs.standardize(network.centers),
-        input_scales=_input_scales(network) / inputs.scale,
-        weights=network.weights / targets.scale,
-        bias=(bias - targets.mean) / targets.scale,
-        linear=linear,
-    )
-
-
-def _input_scales(network: "RBFNetwork") -> Array:
-    return np.ones(network.n_features) if network.input_scales is None else network.input_scales

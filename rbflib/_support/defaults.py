@@ -1,7 +1,5 @@
 """What a setting left at None becomes. Each rule follows the data's scale, and none is from a lecture."""
 
-from typing import NamedTuple, Self
-
 import numpy as np
 from scipy.spatial import KDTree
 
@@ -56,28 +54,3 @@ def interpolation_width(points: Array, radial: str) -> float:
     n_neighbors = min(2 * int(np.count_nonzero(np.ptp(points, axis=0))), len(points) - 1)
     sample = points[:: 1 + len(points) // 500]
     return 0.7 * float(KDTree(points).query(sample, k=[n_neighbors + 1])[0].mean())
-
-
-class StreamScales(NamedTuple):
-    """What Platt's defaults need to know about the data."""
-
-    input_spread: float
-    target_spread: float
-    n_examples: int
-
-    @classmethod
-    def of(cls, X: Array, T: Array, epochs: int) -> Self:
-        return cls(spread(X), spread(T), int(epochs) * len(X))
-
-    def epsilon(self, error_threshold: float | None) -> float:
-        """Return ε_e."""
-        return 0.2 * self.target_spread if error_threshold is None else error_threshold
-
-    def schedule(
-        self, delta_max: float | None, delta_min: float | None, tau: float | None
-    ) -> tuple[float, float, float]:
-        """Return δ_max, δ_min and τ. By default δ falls to a tenth in half of the examples."""
-        delta_max = delta_max or max(1.5 * self.input_spread, delta_min or 0)
-        delta_min = delta_max / 10 if delta_min is None else delta_min
-        fall = delta_max / delta_min if 0 < delta_min < delta_max else 10
-        return delta_max, delta_min, tau or self.n_examples / 2 / np.log(fall)

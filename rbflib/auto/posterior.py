@@ -149,14 +149,15 @@ class Band:
         to_targets = np.diag(targets.scale)[targets.varies]
         return cls(found.basis, table.inputs, found.ridges, noise, sizes, table.scatter, to_targets)
 
-    def deviations(self, X: Array) -> Array:
+    def deviations(self, X: Array, noise: bool = True) -> Array:
         """Return the deviations, (N, p), in the targets' units, for raw inputs."""
         basis, parts = self.basis, []
         for start in range(0, len(X), BLOCK):
             Z = standardize(X[start : start + BLOCK], self.inputs)
             P = basis.kernel.activations(Z, basis.centers) @ basis.of_units + Z @ basis.of_inputs - basis.mean
             unreached, doubt = basis.variances(Z, P, self.ridges)
-            variances = self.sizes * (self.noise + unreached + self.ridges * doubt) + self.scatter
+            variances = self.sizes * (unreached + self.ridges * doubt)
+            variances += noise * (self.sizes * self.noise + self.scatter)
             # However close the fit, out of the units' reach the targets' whole variance is in doubt.
             lacking = np.maximum(1 - self.sizes * (self.noise + 1) - self.scatter, 0)
             parts.append(np.sqrt(variances + lacking * unreached**4))

@@ -1,20 +1,18 @@
 """The estimators' default trainer, which chooses size, widths and ridge from the data (lesson 10)."""
 
 import sys
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 from time import monotonic
 
 import numpy as np
-from numpy.typing import ArrayLike
 
+from rbflib._numerics.scaling import Scaling
 from rbflib._support.checks import (
     Array,
     Seed,
     as_generator,
-    as_inputs,
-    as_targets,
-    as_weights,
     check_choice,
     check_count,
     check_matrix_fits,
@@ -22,7 +20,7 @@ from rbflib._support.checks import (
 from rbflib.auto.examples import Table, prepare, warn_of_heavy_tails
 from rbflib.auto.posterior import TIE, Band, Fit
 from rbflib.auto.search import Search
-from rbflib.methods.trainer import Step, Trainer
+from rbflib.methods.trainer import Fitted, HeldOut, Step, Trainer
 from rbflib.network import RBFNetwork
 from rbflib.radial import FADING
 
@@ -87,13 +85,15 @@ class Auto(Trainer[CandidateStep]):
     max_units: int = 3000
     verbose: bool = False
 
-    def weighted_steps(
-        self, X: ArrayLike, T: ArrayLike, sample_weight: ArrayLike | None
-    ) -> Iterator[CandidateStep]:
-        """Return `steps` for rows with weights, (N,). A weight of k is the same as k copies of the row."""
-        self._check_settings()
-        X = as_inputs(X)
-        return self._run(X, as_targets(T, len(X)), as_weights(sample_weight, len(X)))
+    def fitted(self, X: Array, T: Array, weights: Array | None, targets: Scaling | None) -> Fitted:
+        """Serve an estimator's `fit`. The search scales the data itself, and holds rows out as it goes."""
+        last = deque(self.steps(X, T, weights), maxlen=1)[0]
+        assert last.held_out
+        return Fitted(last.network, HeldOut(*last.held_out), last.band)
+
+    def _run_weighted(self, X: Array, T: Array, weights: Array) -> Iterator[CandidateStep]:
+        """A weight of k is the same as k copies of the row."""
+        return self._run(X, T, weights)
 
     def _check_settings(self) -> None:
         check_choice(self.radial, "radial", (*FADING, "auto"))

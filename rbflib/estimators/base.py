@@ -1,11 +1,9 @@
 """What the regressor and the classifier share."""
 
-from collections import deque
 from collections.abc import Iterator
-from contextlib import contextmanager
-from copy import deepcopy
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,19 +13,42 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from rbflib._numerics.scaling import Scaling
 from rbflib._support.checks import Array, Seed, check_choice, check_trainer_named
 from rbflib.auto import Auto
-from rbflib.auto.posterior import Band
-from rbflib.estimators.held_out import CrossValidation, HeldOut
-from rbflib.estimators.training import check_takes_weights, train_scaled
-from rbflib.methods.platt import Platt
-from rbflib.methods.stream import ScaledStream
+from rbflib.estimators.held_out import cross_validated, tried_on
 from rbflib.methods.trainer import Trainer, seeded
 
 
 def takes_a_stream(estimator: "RBFEstimator") -> bool:
     """Tell scikit-learn whether the estimator has `partial_fit`."""
-    if not isinstance(estimator.trainer, Platt):
-        raise AttributeError("Only Platt learns from a stream, so partial_fit needs trainer=Platt().")
+    if not getattr(estimator.trainer, "streams", False):
+        raise AttributeError("partial_fit needs a trainer that learns from a stream, such as Platt().")
     return True
+
+
+class Doubt:
+    """How far to trust the network: a `summary` of held-out rows, or the `reason` why there is none.
+
+    A cross-validation costs four fits, so it waits until the summary is needed or the model is saved. Only
+    until then does this object hold examples.
+    """
+
+    def __init__(self, summary: Any = None, reason: str = "") -> None:
+        self.summary, self.reason = summary, reason
+
+    def get(self) -> Any:
+        """Return the summary."""
+        if callable(self.summary):
+            try:
+                self.summary = self.summary()
+            except ValueError as cause:
+                self.summary, self.reason = None, f"The cross-validation failed. {cause}"
+        if self.summary is None:
+            raise ValueError(f"This model gives no probabilities or error bars. {self.reason}")
+        return self.summary
+
+    def __getstate__(self) -> dict[str, Any]:
+        with suppress(ValueError):
+            self.get()
+        return vars(self)
 
 
 def refuse_masked(**arrays: ArrayLike | None) -> None:
@@ -44,6 +65,7 @@ class RBFEstimator(BaseEstimator):
     trainer: Trainer | None = None
     scale: bool = True
     random_state: Seed = None
+    _summary: ClassVar[Any]  # the class that sums up held-out rows
 
     def set_params(self, **params: Any) -> Self:
         """Change settings. Those of the trainer are named as in ``trainer__ridge``."""
@@ -67,49 +89,37 @@ class RBFEstimator(BaseEstimator):
         except np.exceptions.DTypePromotionError:
             raise ValueError("X has a column of dates or durations. Turn it into numbers.") from None
 
-    def _train(self, X: Array, T: Array, targets: Scaling, weights: Array | None) -> Band | None:
-        """Set `network_`. Return the error bars if the trainer has its own."""
+    def _seeded_trainer(self) -> Trainer:
         check_choice(self.scale, "scale", (True, False))
         if not isinstance(self.trainer, Trainer | None):
             raise ValueError(f"trainer must be None or a trainer, such as TwoStage(), not {self.trainer!r}.")
-        trainer = seeded(self.trainer or Auto(), self.random_state)
-        self._stream: ScaledStream | None = None
-        self._held_out: HeldOut | CrossValidation | None
-        if isinstance(trainer, Auto):  # it scales the data itself
-            last = deque(trainer.weighted_steps(X, T, weights), maxlen=1)[0]
-            assert last.held_out
-            self.network_, self._held_out = last.network, HeldOut(*last.held_out)
-            return last.band
+        return seeded(self.trainer or Auto(), self.random_state)
 
-        if weights is not None:
-            check_takes_weights(trainer)
-        scaling = targets if self.scale else None
-        self._held_out = CrossValidation(deepcopy(trainer), X.copy(), T.copy(), scaling, weights)
-        if isinstance(trainer, Platt):
-            self._stream = ScaledStream.fitted(trainer, X, T, scaling)
-            self.network_ = self._stream.network
+    def _train(self, X: Array, T: Array, targets: Scaling, weights: Array | None) -> None:
+        """Set `network_`, and what says how sure it is."""
+        trainer, scaling, summary = self._seeded_trainer(), targets if self.scale else None, self._summary
+        self.network_, held_out, self._band, self._stream = trainer.fitted(X, T, weights, scaling)
+        if held_out:
+            self._doubt = Doubt(summary.of(held_out))
         else:
-            self.network_ = train_scaled(trainer, X, T, scaling, weights)
-        return None
+            examples = X.copy(), T.copy(), weights
+            self._doubt = Doubt(lambda: summary.of(cross_validated(trainer, *examples, scaling)))
 
     def _train_on(self, X: Array, T: Array, targets: Scaling) -> None:
-        """Set `network_` after one more chunk of a stream. `targets` counts only in the first."""
-        assert isinstance(self.trainer, Platt)
-        check_choice(self.scale, "scale", (True, False))
-        stream: ScaledStream | None
+        """Do the same for one more chunk of a stream. `targets` counts only in the first."""
+        trainer, scaling = self._seeded_trainer(), targets if self.scale else None
         if not hasattr(self, "network_"):
-            stream = ScaledStream.opened(self.trainer, X, T, targets if self.scale else None)
-            self._held_out = None
-        elif (stream := getattr(self, "_stream", None)) is None:
+            self._stream = None
+            self._doubt = Doubt(reason="They need rows that it has not learned. Pass a second chunk.")
+        elif self._stream is None:
             raise ValueError(
-                "This model was fitted by another trainer or an earlier release, so partial_fit cannot go on "
-                "from it. Call fit again, or start a new stream with sklearn.base.clone(model)."
+                "This model holds no stream for partial_fit to go on with, as when it was fitted by another "
+                "trainer. Call fit, or start a new stream with sklearn.base.clone(model)."
             )
         else:  # a chunk is held out until it is learned
-            earlier = [self._held_out] if isinstance(self._held_out, HeldOut) else []
-            self._held_out = HeldOut.joined([*earlier, HeldOut.of(self.network_, X, T)]).latest()
-        self._stream = stream.after(self.trainer, X, T)
-        self.network_ = self._stream.network
+            earlier = None if callable(self._doubt.summary) else self._doubt.summary
+            self._doubt = Doubt(self._summary.of_stream(tried_on(self.network_, X, T), earlier))
+        self.network_, _, self._band, self._stream = trainer.streamed(self._stream, X, T, scaling)
 
     def _inputs(self, X: ArrayLike) -> Array:
         check_is_fitted(self, "network_")
@@ -118,10 +128,3 @@ class RBFEstimator(BaseEstimator):
     def _outputs(self, X: ArrayLike) -> Array:
         X = self._inputs(X)
         return self.network_.predict(X)
-
-    def _held_out_for(self, purpose: str) -> HeldOut:
-        if not hasattr(self, "_held_out"):
-            raise ValueError(f"This model was saved by a release without {purpose}. Call fit again.")
-        if self._held_out is None:
-            raise ValueError(f"{purpose} needs rows that the network has not learned. Pass a second chunk.")
-        return self._held_out.result if isinstance(self._held_out, CrossValidation) else self._held_out

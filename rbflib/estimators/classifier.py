@@ -14,7 +14,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from rbflib._numerics.scaling import Scaling
 from rbflib._support.checks import Array, as_inputs, as_labels, as_weights, check_matrix_fits, check_number
 from rbflib.estimators.base import RBFEstimator, refuse_masked, takes_a_stream
-from rbflib.estimators.training import check_takes_weights
+from rbflib.estimators.held_out import Temperature
 
 
 @dataclass(eq=False, repr=False)
@@ -54,6 +54,7 @@ class RBFClassifier(ClassifierMixin, RBFEstimator):
     """
 
     class_weight: Mapping[Any, float] | str | None = None
+    _summary = Temperature
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Train on inputs of shape (N, d) and labels of shape (N,).
@@ -80,7 +81,7 @@ class RBFClassifier(ClassifierMixin, RBFEstimator):
         if not (first or np.array_equal(known, self.classes_)):
             raise ValueError(f"classes is {known.tolist()}, but the model has {self.classes_.tolist()}.")
         if self.class_weight is not None:
-            check_takes_weights(self.trainer)
+            raise ValueError("partial_fit takes no class_weight. Leave it at None.")
         with self._all_or_nothing():
             X, y = self._examples(X, y, reset=first)
             self._train_on(X, _one_hot(y, known), Scaling.identity(len(known)))
@@ -120,7 +121,7 @@ class RBFClassifier(ClassifierMixin, RBFEstimator):
         other than `Auto`, the first call runs a 5-fold cross-validation to get those.
         """
         outputs = self._outputs(X)
-        probabilities = softmax(outputs / self._held_out_for("predict_proba").temperature, axis=1)
+        probabilities = softmax(outputs / self._doubt.get().value, axis=1)
         # Scores that differ in their last digit may round to one probability.
         winners = outputs.argmax(axis=1)
         tied = np.flatnonzero(probabilities.argmax(axis=1) != winners)

@@ -1,6 +1,6 @@
 """The regressor, with its error bars."""
 
-from typing import Literal, Self, overload
+from typing import Any, Literal, Self, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,6 +10,7 @@ from sklearn.utils.metaestimators import available_if
 from rbflib._numerics.scaling import Scaling
 from rbflib._support.checks import Array, as_inputs, as_targets, as_weights
 from rbflib.estimators.base import RBFEstimator, takes_a_stream
+from rbflib.estimators.held_out import Misses
 
 
 class RBFRegressor(MultiOutputMixin, RegressorMixin, RBFEstimator):
@@ -41,6 +42,8 @@ class RBFRegressor(MultiOutputMixin, RegressorMixin, RBFEstimator):
     True
     """
 
+    _summary = Misses
+
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Train on inputs of shape (N, d) and targets of shape (N,) or (N, p).
 
@@ -50,7 +53,7 @@ class RBFRegressor(MultiOutputMixin, RegressorMixin, RBFEstimator):
             X, y = self._validate(X, y, multi_output=True)
             X = as_inputs(X)
             T, weights = as_targets(y, len(X)), as_weights(sample_weight, len(X))
-            self._band = self._train(X, T, Scaling.of(T if weights is None else T[weights > 0]), weights)
+            self._train(X, T, Scaling.of(T if weights is None else T[weights > 0]), weights)
             self._flat_targets = np.ndim(y) == 1
         return self
 
@@ -59,7 +62,7 @@ class RBFRegressor(MultiOutputMixin, RegressorMixin, RBFEstimator):
         """Learn from the next chunk of a stream, once and in order. The trainer must be `Platt`.
 
         The scaling and the trainer's defaults come from the first chunk, or from an earlier `fit`. With
-        ``scale=False`` and no default in use, any split into chunks gives the network of one `fit`.
+        ``scale=False`` and no default in use, any split into chunks gives the network of one `train`.
         """
         with self._all_or_nothing():
             first = not hasattr(self, "network_")
@@ -68,24 +71,28 @@ class RBFRegressor(MultiOutputMixin, RegressorMixin, RBFEstimator):
             T = as_targets(y, len(X), None if first else self.network_.n_outputs)
             self._train_on(X, T, Scaling.of(T))
             if first:
-                self._band, self._flat_targets = None, np.ndim(y) == 1
+                self._flat_targets = np.ndim(y) == 1
         return self
 
     @overload
     def predict(self, X: ArrayLike, return_std: Literal[False] = False) -> Array: ...
     @overload
-    def predict(self, X: ArrayLike, return_std: Literal[True]) -> tuple[Array, Array]: ...
-    def predict(self, X: ArrayLike, return_std: bool = False) -> Array | tuple[Array, Array]:
+    def predict(self, X: ArrayLike, return_std: Literal[True], noise: bool = True) -> tuple[Array, Array]: ...
+    def predict(self, X: ArrayLike, return_std: bool = False, noise: bool = True) -> Any:
         """Return predictions of shape (N,) or (N, p), as the targets were.
 
         With `return_std`, also return the standard deviation of a new observation at each row, in the same
-        shape. It takes the noise to be equal everywhere, and grows away from the training data. With a
-        trainer other than `Auto`, the first such call runs a 5-fold cross-validation.
+        shape. It grows away from the training data. With a trainer other than `Auto`, the first such call
+        runs a 5-fold cross-validation. With `Auto`, ``noise=False`` gives the function's own deviation.
         """
         X = self._inputs(X)
         outputs, columns = self.network_.predict(X), 0 if self._flat_targets else slice(None)
         if not return_std:
             return outputs[:, columns]
-        held_out = self._held_out_for("return_std")
-        std = self._band.deviations(X) if self._band else held_out.deviations(self.network_, X, outputs)
+        if self._band:
+            std = self._band.deviations(X, noise)
+        elif noise:
+            std = self._doubt.get().deviations(self.network_, X, outputs)
+        else:
+            raise ValueError("This model cannot tell the noise from its own error. noise=False needs Auto().")
         return outputs[:, columns], std[:, columns]

@@ -5,12 +5,14 @@ L-BFGS, and the steps that `learning_rate=None` sizes, are in rbflib/_numerics/s
 """
 
 from collections.abc import Iterable, Iterator
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from rbflib._numerics.lengths import spread
+from rbflib._numerics.scaling import Scaling
 from rbflib._numerics.sized_steps import SizedDescent, Update, lbfgs, unit_heights
 from rbflib._support.checks import (
     Array,
@@ -24,6 +26,7 @@ from rbflib._support.checks import (
 )
 from rbflib._support.guards import check_step_finite, supported_units, watch_descent
 from rbflib.methods.clustering import kmeans, nearest_center
+from rbflib.methods.standard_units import to_standard_units
 from rbflib.methods.trainer import Step, Trainer
 from rbflib.methods.widths import spread_widths
 from rbflib.network import Gradient, RBFNetwork
@@ -205,6 +208,12 @@ class JointGradient(Trainer[EpochStep]):
             centers, widths, weights, T.mean(axis=0), radial=self.radial, normalized=self.normalized
         )
         return network.replace(weights=weights / unit_heights(network, X))
+
+    def _in_standard_units(self, inputs: Scaling, targets: Scaling) -> Self:
+        if not isinstance(self.start, RBFNetwork):
+            return self
+        self.start.error([inputs.mean], [targets.mean])  # refuses other numbers of inputs or outputs
+        return replace(self, start=to_standard_units(self.start, inputs, targets))
 
     def initial_network(self, X: ArrayLike, T: ArrayLike) -> RBFNetwork:
         """Return the network before the first epoch: with a whole-number `random_state`, that of any run."""

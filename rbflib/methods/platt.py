@@ -4,17 +4,19 @@ The first five functions are the lesson's, with the same names. The stop at an e
 `Platt._epochs`. With several outputs, e, v_0 and each v_j are vectors, and e v_j means Σ_i e_i v_ij.
 """
 
+from collections import deque
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
+from rbflib._numerics.scaling import Scaling
 from rbflib._numerics.sized_steps import sized_rates
 from rbflib._support.checks import Array, check_count, check_number
-from rbflib._support.defaults import StreamScales
 from rbflib._support.guards import checked_rate, warn, warn_stream_missed
-from rbflib.methods.trainer import Step, Trainer
+from rbflib.methods.stream import Stream
+from rbflib.methods.trainer import Fitted, Step, Trainer
 from rbflib.network import RBFNetwork
 from rbflib.radial import GAUSSIAN
 
@@ -106,17 +108,6 @@ class Rule(NamedTuple):
         return checked_rate(self.eta, e, self.target_range), self.eta
 
 
-@dataclass
-class Stream:
-    """All that a run remembers: the network, the time, and a few numbers for its defaults and its guards."""
-
-    network: RBFNetwork
-    time: int
-    scales: StreamScales
-    extremes: Array  # the lowest and the highest targets so far, (2, p)
-    warned_full: bool = False
-
-
 @dataclass(eq=False, repr=False)
 class Platt(Trainer[ExampleStep]):
     """Add a unit for each novel example, and take a gradient step for each other one.
@@ -125,7 +116,7 @@ class Platt(Trainer[ExampleStep]):
     norm of its residual is over ε_e. The new unit's weight is that residual, and its width is κr/√2, with r
     the distance to the nearest center, or δ(n) for the first unit. A gradient step moves weights, bias and
     centers, but no widths. The run starts with no units, and with the first target as its bias. One step is
-    an example, in the order given: shuffle rows that are sorted.
+    an example, in the order given. An estimator's `fit` shuffles the rows first, the same way each time.
 
     For examples that arrive in chunks, give this trainer to an estimator and call its `partial_fit`. The
     defaults then come from the first chunk.
@@ -170,13 +161,10 @@ class Platt(Trainer[ExampleStep]):
     goal: float | None = None
     max_units: int = 1000
 
-    def _run(self, X: Array, T: Array) -> Iterator[ExampleStep]:
-        return self._epochs(self._begin(X, T), X, T)
+    streams = True
 
-    def _begin(self, X: Array, T: Array) -> Stream:
-        """Start at time 0 with no units, and with the first target as the bias."""
-        network = RBFNetwork(X[:0], [], T[:0], bias=T[0])
-        return Stream(network, 0, StreamScales.of(X, T, self.epochs), T[[0, 0]])
+    def _run(self, X: Array, T: Array) -> Iterator[ExampleStep]:
+        return self._epochs(Stream.begin(X, T, self.epochs), X, T)
 
     def _epochs(self, stream: Stream, X: Array, T: Array) -> Iterator[ExampleStep]:
         """Present the examples again and again, until the error goal is met."""
@@ -196,6 +184,36 @@ class Platt(Trainer[ExampleStep]):
             if not (step.allocated or stream.warned_full) and step.network.n_units >= self.max_units:
                 stream.warned_full = self._warn_if_turned_away(step, rule)
             yield step
+
+    def fitted(self, X: Array, T: Array, weights: Array | None, targets: Scaling | None) -> Fitted:
+        """Serve an estimator's `fit`. A table's order means nothing, and sorted rows would be forgotten."""
+        if weights is not None:
+            return super().fitted(X, T, weights, targets)
+        order = np.random.default_rng(0).permutation(len(X))
+        X, T = self._checked(X[order], T[order])
+        stream = Stream.begin(X, T, self.epochs, targets)
+        deque(self._epochs(stream, *stream.standardized(X, T)), maxlen=0)
+        return Fitted(stream.raw_network, stream=stream)
+
+    def streamed(self, stream: Stream | None, X: Array, T: Array, targets: Scaling | None) -> Fitted:
+        """Learn from one more chunk, in order. `stream` stays as it is, so a failure loses nothing."""
+        X, T = self._checked(X, T)
+        if self.epochs != 1 or self.goal is not None:
+            raise ValueError(
+                "partial_fit sees each example once, but epochs and goal need stored examples. "
+                "Set epochs=1 and goal=None, or call fit."
+            )
+        settings = (self.error_threshold, self.delta_max, self.tau, self.learning_rate)
+        if stream is None and len(X) == 1 and (targets is not None or None in settings):
+            warn(
+                "The scaling and Platt's defaults come from the first chunk, and one row shows no scale. "
+                "Start with a larger chunk, or pass scale=False and give error_threshold, delta_max, tau and "
+                "learning_rate.",
+                UserWarning,
+            )
+        stream = replace(stream) if stream else Stream.begin(X, T, self.epochs, targets)
+        deque(self._one_pass(stream, *stream.standardized(X, T)), maxlen=0)
+        return Fitted(stream.raw_network, stream=stream)
 
     def _rule(self, stream: Stream) -> Rule:
         return Rule(

@@ -1,70 +1,70 @@
-"""Platt's method on examples that arrive in chunks, as the estimators' `partial_fit` runs it."""
+"""What a run of Platt's method remembers between examples, and what its defaults become."""
 
-from collections import deque
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from typing import NamedTuple, Self
 
-from rbflib._numerics.scaling import Scaling, to_raw_units
-from rbflib._support.checks import Array, check_squarable
-from rbflib._support.guards import warn
-from rbflib.methods.platt import Platt, Stream
+import numpy as np
+
+from rbflib._numerics.lengths import spread
+from rbflib._numerics.scaling import Scaling
+from rbflib._support.checks import Array
+from rbflib.methods.standard_units import to_raw_units
 from rbflib.network import RBFNetwork
 
 
-@dataclass(frozen=True)
-class ScaledStream:
-    """A run, and the scalings of its inputs and targets, if any. It keeps no examples."""
+class StreamScales(NamedTuple):
+    """What Platt's defaults need to know about the data."""
 
-    stream: Stream
-    scalings: tuple[Scaling, Scaling] | None
-
-    @classmethod
-    def fitted(cls, trainer: Platt, X: Array, T: Array, targets: Scaling | None) -> "ScaledStream":
-        """Return the state after the trainer's whole run, with its epochs and its goal."""
-        run = cls._begin(trainer, X, T, targets)
-        deque(trainer._epochs(run.stream, *_standardized(X, T, run.scalings)), maxlen=0)
-        return run
+    input_spread: float
+    target_spread: float
+    n_examples: int
 
     @classmethod
-    def opened(cls, trainer: Platt, X: Array, T: Array, targets: Scaling | None) -> "ScaledStream":
-        """Return the state before the first chunk is learned. The scalings and defaults come from it."""
-        settings = (trainer.error_threshold, trainer.delta_max, trainer.tau, trainer.learning_rate)
-        if len(X) == 1 and (targets is not None or None in settings):
-            warn(
-                "The scaling and Platt's defaults come from the first chunk, and one row shows no scale. "
-                "Start with a larger chunk, or pass scale=False and give error_threshold, delta_max, tau and "
-                "learning_rate.",
-                UserWarning,
-            )
-        return cls._begin(trainer, X, T, targets)
+    def of(cls, X: Array, T: Array, epochs: int) -> Self:
+        return cls(spread(X), spread(T), int(epochs) * len(X))
+
+    def epsilon(self, error_threshold: float | None) -> float:
+        """Return ε_e."""
+        return 0.2 * self.target_spread if error_threshold is None else error_threshold
+
+    def schedule(
+        self, delta_max: float | None, delta_min: float | None, tau: float | None
+    ) -> tuple[float, float, float]:
+        """Return δ_max, δ_min and τ. By default δ falls to a tenth in half of the examples."""
+        delta_max = delta_max or max(1.5 * self.input_spread, delta_min or 0)
+        delta_min = delta_max / 10 if delta_min is None else delta_min
+        fall = delta_max / delta_min if 0 < delta_min < delta_max else 10
+        return delta_max, delta_min, tau or self.n_examples / 2 / np.log(fall)
+
+
+@dataclass
+class Stream:
+    """The network, the time, and a few numbers for the defaults and the guards. It keeps no examples."""
+
+    network: RBFNetwork
+    time: int
+    scales: StreamScales
+    extremes: Array  # the lowest and the highest targets so far, (2, p)
+    warned_full: bool = False
+    scalings: tuple[Scaling, Scaling] | None = None  # of the inputs and the targets, in an estimator
 
     @classmethod
-    def _begin(cls, trainer: Platt, X: Array, T: Array, targets: Scaling | None) -> "ScaledStream":
-        trainer._check_settings()
+    def begin(cls, X: Array, T: Array, epochs: int, targets: Scaling | None = None) -> Self:
+        """Start at time 0 with no units, and with the first target as the bias."""
         scalings = None if targets is None else (Scaling.of(X), targets)
-        X, T = _standardized(X, T, scalings)
-        check_squarable(X, "X")
-        check_squarable(T, "T")
-        return cls(trainer._begin(X, T), scalings)
+        if scalings:
+            X, T = scalings[0].standardize(X), scalings[1].standardize(T)
+        network = RBFNetwork(X[:0], [], T[:0], bias=T[0])
+        return cls(network, 0, StreamScales.of(X, T, epochs), T[[0, 0]], scalings=scalings)
 
-    def after(self, trainer: Platt, X: Array, T: Array) -> "ScaledStream":
-        """Return the state after one more chunk. This one stays as it is, so a failure loses nothing."""
-        trainer._check_settings()
-        if trainer.epochs != 1 or trainer.goal is not None:
-            raise ValueError(
-                "partial_fit sees each example once, but epochs and goal need stored examples. "
-                "Set epochs=1 and goal=None, or call fit."
-            )
-        # A column that has been constant must not be ignored once it begins to vary.
-        scalings = self.scalings and (self.scalings[0].having_seen(X), self.scalings[1].having_seen(T))
-        stream = replace(self.stream)
-        deque(trainer._one_pass(stream, *_standardized(X, T, scalings)), maxlen=0)
-        return ScaledStream(stream, scalings)
+    def standardized(self, X: Array, T: Array) -> tuple[Array, Array]:
+        """Return the next examples in the network's units. A constant column counts once it varies."""
+        if not self.scalings:
+            return X, T
+        inputs, targets = self.scalings = self.scalings[0].having_seen(X), self.scalings[1].having_seen(T)
+        return inputs.standardize(X), targets.standardize(T)
 
     @property
-    def network(self) -> RBFNetwork:
+    def raw_network(self) -> RBFNetwork:
         """The network so far, for raw inputs and targets."""
-        return to_raw_units(self.stream.network, *self.scalings) if self.scalings else self.stream.network
-
-
-def _standardized(X: Array, T: Array, scalings: tuple[Scaling, Scaling] | None) -> tuple[Array, Array]:
-    return (scalings[0].standardize(X), scalings[1].standardize(T)) if scalings else (X, T)
+        return to_raw_units(self.network, *self.scalings) if self.scalings else self.network

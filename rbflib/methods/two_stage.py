@@ -81,12 +81,12 @@ class TwoStage(Trainer[StageStep]):
     radial: str = "gaussian"
     normalized: bool = False
 
-    def _run(self, X: Array, T: Array) -> Iterator[StageStep]:
+    def _run(self, X: Array, T: Array, weights: Array | None = None) -> Iterator[StageStep]:
         network, cluster_of = self._place_units(X, T.mean(axis=0))
         yield StageStep(network, 1, 0, network.error(X, T), cluster_of)
 
         if self.output != "gradient":
-            network = fit_output_layer(network, X, T, self.ridge)
+            network = fit_output_layer(network, X, T, self.ridge, weights)
             yield StageStep(network, 2, 0, network.error(X, T), cluster_of)
         if self.output != "lstsq":
             descent = Descent(
@@ -94,6 +94,12 @@ class TwoStage(Trainer[StageStep]):
             )
             for epoch, trained in enumerate(descent.epochs(network, self.epochs), start=1):
                 yield StageStep(trained, 2, epoch, trained.error(X, T), cluster_of)
+
+    def _run_weighted(self, X: Array, T: Array, weights: Array) -> Iterator[StageStep]:
+        """Stage one uses each row of positive weight once. In stage two, a weight multiplies its error."""
+        if self.output != "lstsq":
+            return super()._run_weighted(X, T, weights)
+        return self._run(X[weights > 0], T[weights > 0], weights[weights > 0])
 
     def _place_units(self, X: Array, bias: Array) -> tuple[RBFNetwork, Indices]:
         """Stage one, which sees no targets."""

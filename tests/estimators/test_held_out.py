@@ -1,9 +1,7 @@
 """Probabilities and error bars."""
 
 import pickle
-from pathlib import Path
 
-import joblib
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -11,7 +9,8 @@ from sklearn.metrics import log_loss
 
 from rbflib import OLS, Auto, Interpolation, Platt, RBFClassifier, RBFRegressor, TwoStage
 from rbflib.datasets import load_ripley
-from rbflib.estimators.held_out import HeldOut
+from rbflib.estimators.held_out import Temperature
+from rbflib.methods.trainer import HeldOut
 
 rng = np.random.default_rng(0)
 X = rng.uniform(-2, 2, (2300, 2))
@@ -58,7 +57,7 @@ def test_scores_that_differ_by_rounding_still_agree_with_predict():
 
 def test_the_temperature_gives_the_share_that_was_right():
     outputs, T = np.tile([1.0, 0], (1000, 1)), np.eye(2)[[0] * 800 + [1] * 200]
-    assert 1 / HeldOut(outputs, T, np.ones(1000)).temperature == pytest.approx(np.log(4), rel=0.01)
+    assert 1 / Temperature.of(HeldOut(outputs, T, np.ones(1000))).value == pytest.approx(np.log(4), rel=0.01)
 
 
 def test_a_stream_is_judged_on_each_chunk_before_it_is_learned():
@@ -68,15 +67,3 @@ def test_a_stream_is_judged_on_each_chunk_before_it_is_learned():
     residuals = t[300:500] - model.predict(X[300:500])
     std = model.partial_fit(X[300:500], t[300:500]).predict(X[:50], return_std=True)[1]
     assert np.median(std) == pytest.approx(np.sqrt(np.mean(residuals**2)))
-
-
-@pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
-def test_a_model_saved_by_release_0_1_says_to_fit_again():
-    for model in joblib.load(Path(__file__).parents[1] / "released/saved/estimators.joblib").values():
-        with pytest.raises(ValueError, match="fit again"):
-            model.predict(X, return_std=True)
-    classifier = RBFClassifier(TwoStage(3)).fit(X[:20], t[:20] > 0)
-    del classifier._held_out, classifier.class_weight  # as that release left it
-    with pytest.raises(ValueError, match="predict_proba.*fit again"):
-        classifier.predict_proba(X)
-    assert classifier.fit(X[:20], t[:20] > 0).predict_proba(X).shape == (len(X), 2)

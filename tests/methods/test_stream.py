@@ -52,7 +52,9 @@ def test_the_scaling_and_the_defaults_come_from_the_first_chunk():
 
 def test_a_stream_goes_on_after_fit_and_after_saving():
     model = pickle.loads(pickle.dumps(RBFRegressor(Platt()).fit(X[:80], t[:80])))
-    assert_same(model.partial_fit(X[80:], t[80:]).network_, fed(RBFRegressor(Platt()), X, t, [80]).network_)
+    first = np.random.default_rng(0).permutation(80)  # as fit shuffles them
+    streamed = RBFRegressor(Platt()).partial_fit(X[first], t[first]).partial_fit(X[80:], t[80:])
+    assert_allclose(model.partial_fit(X[80:], t[80:]).predict(X), streamed.predict(X), atol=1e-9)
     assert_same(model.fit(X, t).network_, clone(model).fit(X, t).network_)  # fit starts afresh
 
 
