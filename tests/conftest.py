@@ -1,9 +1,13 @@
+import os
 from collections import Counter
 
 import matplotlib
 from hypothesis import settings
 
+from rbflib.teaching.claims import STRICT
+
 matplotlib.use("agg")
+os.environ[STRICT] = "1"  # every kernel that a test starts inherits it
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=40)
 settings.load_profile("seeded")

@@ -13,6 +13,7 @@ from nbformat import NotebookNode
 from traitlets.config import Config
 
 from rbf_jupyter import keep_pictures
+from rbflib.teaching.claims import STRICT
 from tools import lessons
 
 KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
@@ -34,7 +35,7 @@ def executed(notebook: NotebookNode, folder: Path) -> NotebookNode:
         config=Config(KernelManager={"transport_encryption": "auto"}),
         resources={"metadata": {"path": str(folder)}},
     )
-    client.execute(env={**os.environ, **ONE_THREAD})
+    client.execute(env={**os.environ, **ONE_THREAD, STRICT: "1"})
     notebook.metadata.pop("widgets", None)
     notebook.metadata.kernelspec = KERNEL
     notebook.metadata.language_info = {"name": "python", "pygments_lexer": "ipython3"}

@@ -1,5 +1,6 @@
-"""Pictures and explorers for the lessons. They only draw: the methods are in the lessons and in rbflib."""
+"""Pictures, explorers and claims for the lessons. The methods are in the lessons and in rbflib."""
 
+from rbflib.teaching.claims import claim
 from rbflib.teaching.diagram import plot_network
 from rbflib.teaching.explorer import Explorer, choice, explore, slider
 from rbflib.teaching.plots import (
@@ -24,6 +25,7 @@ __all__ = [
     "SKY",
     "Explorer",
     "choice",
+    "claim",
     "explore",
     "panels",
     "plot_bumps",

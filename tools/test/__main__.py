@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 
 import nbformat
 
+from rbflib.teaching.claims import STRICT
 from tools import LESSON_NAME, ROOT, git, lessons
 from tools.refresh import ONE_THREAD
 
@@ -26,7 +27,7 @@ check_second_run({cells!r}, globals())"""
 
 def passes(*command: str, folder: Path = ROOT) -> bool:
     """Run `python -m COMMAND`, and return whether it succeeded."""
-    environment = {**os.environ, **ONE_THREAD, "PYTHONPATH": str(ROOT)}
+    environment = {**os.environ, **ONE_THREAD, STRICT: "1", "PYTHONPATH": str(ROOT)}
     return subprocess.call([sys.executable, "-m", *command], cwd=folder, env=environment) == 0
 
 
