@@ -57,17 +57,9 @@ export function playground(stage, state) {
   stage.player(steps, { interval: 50, enabled: sound });
   stage.button("Step", step, { enabled: sound });
   stage.button("Back to epoch 0", () => restart(state.first), { enabled: () => epoch() > 0 });
-  stage.slider("rate η", {
-    min: 0,
-    max: RATES.length - 1,
-    step: 1,
-    get: () => RATES.indexOf(state.rate),
-    set: (index) => Object.assign(state, { rate: RATES[index] }),
-    format: () => String(state.rate),
-  });
-  stage.choice("seed", "seed", state.seeds, () =>
-    restart(structuredClone(state.starts[state.seeds.indexOf(state.seed)])),
-  );
+  stage.steps("rate η", "rate", RATES);
+  const fromSeed = () => restart(structuredClone(state.starts[state.seeds.indexOf(state.seed)]));
+  stage.choice("seed", "seed", state.seeds, { after: fromSeed });
   stage.legend({
     examples: EXAMPLES,
     output: OUTPUT,

@@ -213,3 +213,49 @@ export function normals(seed, count) {
   const normal = () => Math.sqrt(-2 * Math.log(uniform())) * Math.cos(2 * Math.PI * uniform());
   return Array.from({ length: count }, normal);
 }
+
+// The support vector machine (lesson 14).
+
+/** The α that maximize Σ α_n - ½ Σ α_n α_m t_n t_m K_nm with 0 ≤ α_n ≤ C and Σ α_n t_n = 0, and the bias.
+ * Each t_n is -1 or 1. This is sequential minimal optimization: a step moves weight between two examples. */
+export function solveDual(K, t, C) {
+  const v = t.map(() => 0); // v_n = α_n t_n
+  const residuals = [...t]; // t_n - Σ_m v_m K_nm, the slope of the objective along v_n
+  const [lows, highs] = [Math.min, Math.max].map((bound) => t.map((sign) => bound(0, C * sign)));
+  const curvature = (n, m) => Math.max(K[n][n] + K[m][m] - 2 * K[n][m], 1e-12);
+  // Plain loops, since mixed classes and a large C can take 100,000 steps in one frame.
+  for (let step = 0; ; step++) {
+    let [up, down, widest, gain] = [-1, -1, -Infinity, 0];
+    for (let n = 0; n < t.length; n++) if (v[n] < highs[n] && (up < 0 || residuals[n] > residuals[up])) up = n;
+    for (let n = 0; n < t.length; n++) {
+      if (v[n] <= lows[n]) continue;
+      const gap = residuals[up] - residuals[n];
+      widest = Math.max(widest, gap);
+      if (gap <= 0 || (gap * gap) / curvature(up, n) <= gain) continue;
+      gain = (gap * gap) / curvature(up, n);
+      down = n;
+    }
+    if (widest < 1e-7 || step === 1e6) {
+      const alphas = v.map((value) => (Math.abs(value) > C * (1 - 1e-12) ? C : Math.abs(value)));
+      return { alphas, bias: residuals[up] - widest / 2 };
+    }
+    const best = (residuals[up] - residuals[down]) / curvature(up, down);
+    const moved = Math.min(best, highs[up] - v[up], v[down] - lows[down]);
+    v[up] += moved;
+    v[down] -= moved;
+    for (let n = 0; n < t.length; n++) residuals[n] -= moved * (K[up][n] - K[down][n]);
+  }
+}
+
+/** Each example's α, and the machine as a network. A Gaussian one has a unit wherever α is not 0. */
+export function supportVectorMachine(X, t, { kernel, width, C }) {
+  const units = { centers: X, widths: X.map(() => width) };
+  const K = X.map((x) => (kernel === "linear" ? X.map((other) => dot(x, other)) : activations(units, x)));
+  const { alphas, bias } = solveDual(K, t, C);
+  const v = alphas.map((alpha, n) => alpha * t[n]);
+  const rows = kernel === "linear" ? [] : [...X.keys()].filter((n) => alphas[n] > 0);
+  const [centers, weights] = [rows.map((n) => [...X[n]]), rows.map((n) => [v[n]])];
+  const network = { centers, widths: rows.map(() => width), weights, bias: [bias] };
+  if (kernel === "linear") network.linear = transpose(X).map((values) => [dot(v, values)]);
+  return { alphas, network };
+}

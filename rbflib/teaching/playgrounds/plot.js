@@ -7,9 +7,8 @@ export const CLASS_MARKERS = ["dot", "triangle", "square", "diamond"];
 const TINTS = [
   [0, 114, 178],
   [230, 159, 0],
-  [0, 158, 115],
-  [204, 121, 167],
 ];
+const UNDECIDED = [187, 187, 187];
 const MAP_CELLS = 72; // along each side
 const FAR = 1e5; // pixels. Browsers drop a path that goes much farther
 const SLIP = 5; // pixels that a pointer may move in a click
@@ -91,6 +90,25 @@ function zeroLine(xs, ys, values) {
     }
   }
   return pieces;
+}
+
+/** Short pieces, as pairs of pixels, joined end to end in one path. A dash can then run along them. */
+function joined(pieces) {
+  const neighbors = new Map();
+  for (const [a, b] of pieces.flatMap((ends) => [ends, ends.toReversed()]).map((ends) => ends.map(String)))
+    neighbors.set(a, (neighbors.get(a) ?? new Set()).add(b));
+  let path = "";
+  // An open line starts at one of its ends, which have a single neighbor.
+  for (let [at, next] of [...neighbors].sort(([, a], [, b]) => a.size - b.size)) {
+    if (next.size) path += `M${at}`;
+    while (next.size) {
+      const [to] = next;
+      next.delete(to);
+      neighbors.get(to).delete(at);
+      [at, next, path] = [to, neighbors.get(to), `${path}L${to}`];
+    }
+  }
+  return path;
 }
 
 export class Plot {
@@ -248,32 +266,43 @@ export class Plot {
       class="${halo ? "rbf-halo" : ""} ${strong ? "rbf-strong" : ""}" style="fill:${paint(color)}">${escaped(words)}</text>`);
   }
 
-  /** Tint the plane by the largest of `scores(point)`, one for each class, and draw the borders.
-   * Returns the borders' short pieces, as pairs of points. */
-  regions(scores) {
+  /** Tint the plane by `tint(value)`, where value = f(point). Returns a function that takes `level(value)`,
+   * and gives the short pieces, as pairs of points, of the line on which that is 0. */
+  shade(f, tint) {
     const [xs, ys] = [linspace(...this.x, MAP_CELLS + 1), linspace(this.y[1], this.y[0], MAP_CELLS + 1)];
-    const grid = ys.map((y) => xs.map((x) => scores([x, y])));
+    const grid = ys.map((y) => xs.map((x) => f([x, y])));
     const image = new ImageData(MAP_CELLS + 1, MAP_CELLS + 1);
-    grid.flat().forEach((values, n) => {
-      image.data.set(TINTS[argmax(values)], 4 * n);
+    grid.flat().forEach((value, n) => {
+      image.data.set(tint(value), 4 * n);
       image.data[4 * n + 3] = 46; // of 255
     });
     this.canvas.getContext("2d").putImageData(image, 0, 0);
     this.canvas.hidden = false;
-    const pieces = [];
-    for (let k = 1; k < grid[0][0].length; k++) {
-      const lead = (values) =>
-        values[k] - values.reduce((best, value, m) => (m !== k && value > best ? value : best), -Infinity);
-      const leads = grid.map((row) => row.map(lead));
-      pieces.push(...zeroLine(xs, ys, leads));
-    }
+    return (level) => {
+      const levels = grid.map((row) => row.map(level));
+      return zeroLine(xs, ys, levels);
+    };
+  }
+
+  /** Tint the plane by the larger of two classes' `scores(point)`. Draw the border, and return its pieces. */
+  regions(scores) {
+    const pieces = this.shade(scores, (values) => TINTS[argmax(values)])(([first, second]) => second - first);
     this.segments(pieces, { color: "ink", width: 1.4, name: "border" });
     return pieces;
   }
 
+  /** Tint the plane by the sign of `output(point)`, but gray between -1 and 1. Draw where it is 0 and ±1. */
+  marginMap(output, border, edge) {
+    const lineAt = this.shade(output, (o) => (Math.abs(o) < 1 ? UNDECIDED : TINTS[Number(o > 0)]));
+    for (const level of [-1, 0, 1]) {
+      const pieces = lineAt((o) => o - level);
+      this.segments(pieces, { ...(level ? edge : border), name: `level ${level}` });
+    }
+  }
+
   /** Draw many short lines, each a pair of points, as one mark. */
   segments(pairs, style = {}) {
-    const path = pairs.map(([from, to]) => `M${this.toPixels(from)}L${this.toPixels(to)}`).join("");
+    const path = joined(pairs.map((ends) => ends.map((point) => this.toPixels(point))));
     this.marks.push(`<path d="${path}" ${stroke(style)}/>`);
   }
 
@@ -282,14 +311,15 @@ export class Plot {
   /** Show a handle at `point`, or at the edge if that is out of view. `name` is what a screen reader says.
    * A drag or an arrow key calls `move([x, y])`. A click, Enter or the space bar calls `press()`.
    * `along` is "x" or "y" for a handle that moves one way. With `passTaps`, a click on it also reaches `onTap`.
-   * The rest is a marker's style. */
-  handle(name, point, { move, press, along = "xy", passTaps = false, ...style }) {
+   * A `quiet` one, among many, has no disc around it. The rest is a marker's style. */
+  handle(name, point, { move, press, along = "xy", passTaps = false, quiet = false, ...style }) {
     const handle = this.handles.get(name) ?? this.newHandle(name);
     this.unused.delete(name);
     Object.assign(handle, { point, move, press, along, passTaps });
     const [left, top] = this.toPixels(this.inside(point));
     const cursor = move ? { x: "ew-resize", y: "ns-resize", xy: "grab" }[along] : "pointer";
     handle.node.style.cssText = `left:${left + this.margin[0]}px;top:${top + this.margin[1]}px;cursor:${cursor}`;
+    handle.node.classList.toggle("rbf-quiet", quiet);
     handle.node.setAttribute("role", move ? "slider" : "button");
     if (move) handle.node.setAttribute("aria-valuetext", point.map((value) => fixed(value, 2)).join(", "));
     const look = swatch({ marker: "dot", size: 6.5, color: "green", ...style });
@@ -352,6 +382,12 @@ export class Plot {
     };
     this.handles.set(name, handle);
     return handle;
+  }
+
+  /** For the keyboard: new points line up in the top left corner, and can be moved from there. */
+  waitingPlace(count) {
+    const gap = (this.x[1] - this.x[0]) / 26;
+    return [this.x[0] + gap * (1 + (count % 5)), this.y[1] - gap * (1 + Math.floor((count % 30) / 5))];
   }
 
   /** Call `action([x, y])` at a click or a tap inside the axes. Give the keyboard another way to do the same. */

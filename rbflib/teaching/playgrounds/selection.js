@@ -112,7 +112,7 @@ export function playground(stage, state) {
   stage.button("Add the orange one", () => add(state.candidate), { enabled: () => canAdd(state.candidate) });
   stage.button("Add the best offer", () => add(argmax(offered())), { enabled: hasRoom });
   stage.button("Undo", () => keep(state.chosen.length - 1), { enabled: () => state.chosen.length > 0 });
-  stage.choice("width σ", "width", [2, 4, 8], () => keep(0));
+  stage.choice("width σ", "width", [2, 4, 8], { after: () => keep(0) });
   for (const plot of [fit, residuals, bumps, offers]) {
     plot.cell.style.flexBasis = "320px"; // two in a row
     plot.onTap(([x]) => add(nearest(x)));

@@ -17,14 +17,7 @@ export function playground(stage, state) {
   const step = grid[1] - grid[0];
 
   stage.choice("", "shape", ["cubic", "multiquadric", "Gaussian"]);
-  stage.slider("λ", {
-    min: 0,
-    max: SMOOTHINGS.length - 1,
-    step: 1,
-    get: () => SMOOTHINGS.indexOf(state.smoothing),
-    set: (place) => Object.assign(state, { smoothing: SMOOTHINGS[place] }),
-    format: (place) => String(SMOOTHINGS[place]),
-  });
+  stage.steps("λ", "smoothing", SMOOTHINGS);
   stage.slider("width σ", {
     key: "width",
     min: 0.2,

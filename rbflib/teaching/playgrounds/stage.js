@@ -46,8 +46,9 @@ class Stage {
     }
   }
 
-  /** Write the line of results, which a screen reader also speaks. */
-  say(words) {
+  /** Write the results, a sentence on each line. A screen reader also speaks them. */
+  say(...sentences) {
+    const words = sentences.join("\n");
     if (this.status.textContent !== words) this.status.textContent = words;
   }
 
@@ -66,14 +67,14 @@ class Stage {
   }
 
   /** A row of buttons that sets `state[key]` to one of `options`, and then calls `after`. */
-  choice(label, key, options, after) {
+  choice(label, key, options, { names = options.map(String), after } = {}) {
     const parent = element(this.controls, "span", { className: "rbf-choice", textContent: label });
-    for (const option of options) {
+    for (const [n, option] of options.entries()) {
       const choose = () => {
         this.state[key] = option;
         after?.();
       };
-      this.button(String(option), choose, { parent, pressed: () => this.state[key] === option });
+      this.button(names[n], choose, { parent, pressed: () => this.state[key] === option });
     }
   }
 
@@ -97,6 +98,18 @@ class Stage {
       input.value = log ? (SLIDER_STEPS * Math.log(get() / min)) / Math.log(max / min) : get();
       shown.textContent = format(get());
       input.setAttribute("aria-valuetext", shown.textContent);
+    });
+  }
+
+  /** A slider that sets `state[key]` to one of `values`, which rise. The start may lie between two. */
+  steps(label, key, values, format = String) {
+    this.slider(label, {
+      min: 0,
+      max: values.length - 1,
+      step: 1,
+      get: () => values.findLastIndex((value) => value <= this.state[key]),
+      set: (place) => Object.assign(this.state, { [key]: values[place] }),
+      format: () => format(this.state[key]),
     });
   }
 

@@ -93,18 +93,12 @@ export function playground(stage, state) {
     restart();
   }
 
-  /** For the keyboard: new points line up in the top left corner, and can be moved from there. */
-  function waitingPlace() {
-    const count = state.added.length;
-    return [plot.x[0] + 0.1 * (1 + (count % 5)), plot.y[1] - 0.1 * (1 + Math.floor(count / 5))];
-  }
-
   stage.button("Assign", assign, { enabled: () => after("place", "move") });
   stage.button("Move", move, { enabled: () => after("assign") && !atRest() });
   stage.button("Widths", widths, { enabled: () => after("assign", "move") });
   stage.button("Weights", weights, { enabled: () => after("widths") });
   stage.player(nextStep, { interval: 400, enabled: () => !after("weights") });
-  stage.choice("width rule", "rule", Object.keys(RULES), changeRule);
+  stage.choice("width rule", "rule", Object.keys(RULES), { after: changeRule });
   stage.slider("units", {
     min: 2,
     max: MOST_UNITS,
@@ -114,7 +108,7 @@ export function playground(stage, state) {
     format: String,
   });
   stage.choice("a click adds class", "label", [0, 1]);
-  stage.button("Add a point", () => addPoint(waitingPlace()), { enabled: hasRoom });
+  stage.button("Add a point", () => addPoint(plot.waitingPlace(state.added.length)), { enabled: hasRoom });
   plot.onTap(addPoint);
   stage.legend({
     "class 0": classStyle(0),
