@@ -24,7 +24,7 @@ MAX_CATEGORIES = 50
 MAX_CLASS_CODES = 10  # a target with no more whole numbers than this is taken for class codes
 MIN_ROWS = 20
 MIN_GROUPS = 10
-MIN_CLASS_ROWS = 5  # one for each fifth of the table
+MIN_CLASS_GROUPS = 5  # one for each fifth of the table
 FAR = 4  # a value is far from the rest if it is this many times as far from their middle as any of them
 IDENTIFIER = re.compile(r"(?i:(.*[\W_])?id|id[\W_].*|index|rownames|unnamed: 0|l\.?p\.?|α/α)|.*[a-z]I[Dd]")
 
@@ -46,6 +46,14 @@ class CheckedTable:
     groups: np.ndarray
     summary: pd.DataFrame
     notes: list[str]
+
+    def sample(self, rows: np.ndarray, size: int) -> np.ndarray:
+        """Return the first `size` of these row numbers, and a few more where a class would be too rare."""
+        wanted = np.arange(len(rows)) < size
+        if self.task == "classification":
+            pairs = pd.DataFrame({"label": self.targets.to_numpy()[rows], "group": self.groups[rows]})
+            wanted[pairs.drop_duplicates().groupby("label").head(MIN_CLASS_GROUPS).index] = True
+        return rows[wanted]
 
 
 def check_table(
@@ -89,7 +97,6 @@ def check_table(
         raise ValueError(f"The target {target!r} is the same in every row, so there is nothing to predict.")
     task = _choose_task(rows[target], task, notes)
     targets = _classes(rows[target], target in roles, notes) if task == "classification" else rows[target]
-    rows = rows.loc[targets.index]
 
     distinct = rows.drop_duplicates()
     roles[target] = "target"
@@ -97,13 +104,16 @@ def check_table(
     numbers, categories, group_by = ([name for name in table if roles[name] == role] for role in ROLES[:3])
     if not numbers + categories:
         raise ValueError("\n".join(["No column is left to serve as an input.", *notes]))
+    groups = _groups(rows[numbers + categories], rows[group_by], notes)
+    if task == "classification":
+        kept = _in_common_classes(targets, groups, notes)
+        rows, targets, groups = rows[kept], targets[kept], groups[kept]
     inputs = rows[numbers + categories]
     for name in [*inputs, target]:
         notes.extend(_doubts(rows[name], targets))
     if n_missing := inputs.isna().sum().sum():
         n_rows = inputs.isna().any(axis=1).sum()
         notes.append(f"Missing inputs: {n_missing}, in {n_rows} of the rows. The pipeline handles them.")
-    groups = _groups(inputs, rows[group_by], notes)
     return CheckedTable(inputs, targets, task, numbers, categories, groups, _summary(table, roles), notes)
 
 
@@ -162,7 +172,7 @@ def _label_doubts(column: pd.Series) -> Iterator[str]:
 
 
 def _classes(targets: pd.Series, trusted: bool, notes: list[str]) -> pd.Series:
-    """Return the labels in a form that scikit-learn takes, less the classes too rare to learn and test."""
+    """Return the labels in a form that scikit-learn takes."""
     if not trusted:
         overrule = f"If these are the classes that you mean, set {_setting(targets.name, 'category')}."
         if _has_too_many_names(targets):
@@ -173,24 +183,31 @@ def _classes(targets: pd.Series, trusted: bool, notes: list[str]) -> pd.Series:
         if doubts := list(_label_doubts(targets)):
             raise ValueError(" ".join([*doubts, overrule]))
     if _is_whole(targets):
-        targets = targets.astype(int)
-    elif pd.api.types.infer_dtype(targets) == "boolean":
-        targets = targets.astype(bool)
-    else:
-        targets = targets.astype(str)
-    counts = targets.value_counts().sort_index()
-    rare = counts[counts < MIN_CLASS_ROWS]
-    if len(counts) - len(rare) < 2 or counts.sum() - rare.sum() < MIN_ROWS:
+        return targets.astype(int)
+    return targets.astype(bool if pd.api.types.infer_dtype(targets) == "boolean" else str)
+
+
+def _in_common_classes(targets: pd.Series, groups: np.ndarray, notes: list[str]) -> np.ndarray:
+    """Mark the rows whose class can be learned and tested. A split moves whole groups, so those count."""
+    counts = pd.Series(groups, targets.index).groupby(targets).nunique()
+    rare = counts.index[counts < MIN_CLASS_GROUPS].tolist()
+    kept = ~targets.isin(rare).to_numpy()
+    rule = (
+        f"A class needs {MIN_CLASS_GROUPS} examples or more. "
+        "The rows of one group, or copies of one row, count as one example."
+    )
+    if len(counts) - len(rare) < 2 or kept.sum() < MIN_ROWS or len(set(groups[kept])) < MIN_GROUPS:
         raise ValueError(
-            f"Classification needs two classes of {MIN_CLASS_ROWS} rows or more, and {MIN_ROWS} such rows in "
-            f"all. The (class, rows) of {targets.name!r} are {listed(counts.to_dict().items())}."
+            f"{targets.name!r} has too few examples to learn two classes and test them. {rule} Such classes "
+            f"must have {MIN_ROWS} rows and {MIN_GROUPS} examples in all. The (class, examples) are "
+            f"{listed(counts.to_dict().items())}. Collect more examples of the rare classes."
         )
-    if len(rare):
+    if rare:
         notes.append(
-            f"Classes of under {MIN_CLASS_ROWS} rows are left out, and will never be predicted: "
-            f"{listed(rare.index.tolist(), 50)}. Merge them with others in the file, or collect more."
+            f"{rule} These classes are left out, and will never be predicted: {listed(rare, 50)}. "
+            "Merge them with others in the file, or collect more."
         )
-    return targets[~targets.isin(rare.index)]
+    return kept
 
 
 def _default_role(column: pd.Series, notes: list[str]) -> str:

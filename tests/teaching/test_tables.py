@@ -259,6 +259,39 @@ def test_a_rare_class_is_named_and_left_out(table):
     assert "never be predicted: 'lynx'" in notes(checked)
 
 
+def patients(diagnoses):
+    """Six visits of each patient, who keeps one diagnosis."""
+    visits = pd.DataFrame({"patient": range(len(diagnoses)), "y": diagnoses}).loc[
+        np.repeat(range(len(diagnoses)), 6)
+    ]
+    return visits.assign(x=np.random.default_rng(0).normal(size=len(visits)))
+
+
+def test_a_class_that_few_groups_hold_is_refused_however_many_rows_it_has():
+    with pytest.raises(ValueError, match=r"one group.*\('healthy', 10\), \('sick', 2\)"):
+        check_table(patients(["sick"] * 2 + ["healthy"] * 10), "y", roles={"patient": "group"})
+
+
+def test_a_third_class_that_few_groups_hold_is_named_and_left_out():
+    table = patients(["rare"] * 2 + ["sick", "healthy"] * 5)
+    checked = check_table(table, "y", roles={"patient": "group"})
+    assert set(checked.targets) == {"sick", "healthy"} and "never be predicted: 'rare'" in notes(checked)
+    np.testing.assert_array_equal(checked.inputs["x"], table["x"][12:])
+    assert np.unique(checked.groups, return_counts=True)[1].tolist() == [6] * 10
+
+
+def test_a_class_made_of_copies_of_one_row_is_refused(table):
+    table = table.assign(y="cat")
+    with pytest.raises(ValueError, match=r"\('lynx', 1\)"):
+        check_table(pd.concat([table, *[table.iloc[:1].assign(x=0.123, y="lynx")] * 8]), "y")
+
+
+def test_a_sample_keeps_a_class_that_its_first_rows_lack(table):
+    checked = check_table(table.assign(y=["cat"] * (N - 8) + ["lynx"] * 8), "y")
+    assert checked.sample(np.arange(N), 20).tolist() == [*range(20), *range(N - 8, N - 3)]
+    assert check_table(table, "y").sample(np.arange(N)[::-1], 3).tolist() == [N - 1, N - 2, N - 3]
+
+
 def test_copied_rows_share_a_group_even_with_gaps_and_new_identifiers(table):
     table.loc[0, "x"] = np.nan
     checked = check_table(pd.concat([table, table]).assign(id=range(2 * N)), "y")
