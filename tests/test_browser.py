@@ -162,7 +162,7 @@ def test_a_lesson_runs_and_both_kinds_of_control_respond(course, page):
     browser.run_all(page)
     assert page.locator(ERRORS).all_text_contents() == []
     page.get_by_role("button", name="Assign", exact=True).click()
-    browser.expect(page.locator(".rbf-status")).to_contain_text("250 examples")
+    browser.expect(page.locator(".rbf-status")).to_contain_text("cluster: 250")
     # The live playground has one picture fewer, and the explorer one more.
     browser.expect(page.locator(".jp-OutputArea img")).to_have_count(len(stored_pictures(notebook)))
     explorers = page.locator(".rbf-explorer")

@@ -65,7 +65,7 @@ class Player:
 
     @property
     def status(self) -> str:
-        return self.root.locator(".rbf-status").inner_text()
+        return self.root.locator(".rbf-status").inner_text().replace("\xa0", " ")
 
     def handle(self, name: str) -> Locator:
         return self.root.locator(f".rbf-handle[aria-label='{name}']")

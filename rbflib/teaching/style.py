@@ -8,10 +8,11 @@ import matplotlib.pyplot as plt
 from cycler import cycler
 from IPython.display import display
 
-# Okabe and Ito's palette, whose colors stay apart under the common kinds of color blindness.
-BLUE, ORANGE, GREEN, RED, PINK, SKY = "#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9"
-GRAY = "#666666"
-COLORS = (BLUE, ORANGE, GREEN, PINK, RED, SKY)
+# Okabe and Ito's palette, with a deeper red. With deuteranopia its pink looks like its green, so where colors
+# must tell groups apart, a purple takes the pink's place.
+BLUE, ORANGE, GREEN, RED, PINK, SKY = "#0072B2", "#E69F00", "#009E73", "#C44400", "#CC79A7", "#56B4E9"
+GRAY, PURPLE = "#666666", "#6A1B6A"
+COLORS = (BLUE, ORANGE, GREEN, PURPLE, RED, SKY)
 MARKERS = ("o", "^", "s", "D", "v", "P")
 
 STYLE: dict[Any, Any] = {

@@ -96,7 +96,7 @@ export function playground(stage, state) {
         network.bias = [y];
       },
     });
-    const listed = weights.map((v, j) => `v${subscript(j + 1)}\u00a0=\u00a0${fixed(v)}`);
-    stage.say([...listed, `bias\u00a0=\u00a0${fixed(bias)}`].join(",\u2002"));
+    const listed = weights.map((v, j) => `v${subscript(j + 1)} = ${fixed(v)}`);
+    stage.say([...listed, `bias = ${fixed(bias)}`].join(",\u2002"));
   };
 }

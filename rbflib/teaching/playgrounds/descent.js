@@ -148,7 +148,7 @@ export function playground(stage, state) {
     stage.status.setAttribute("aria-busy", Boolean(stage.playing)); // a screen reader waits for the pause
     stage.say(
       sound()
-        ? `Slopes of E.\u2002${listed(slopes)}`
+        ? `The slopes of E are ${listed(slopes)}.`
         : "The run has diverged. Go back to epoch 0, and lower η.",
     );
   };

@@ -58,7 +58,7 @@ export function playground(stage, state) {
     const carried = (x) => between(x, activations(network, x), way);
     const limits = between(spaces.input, spaces.hidden, way);
     const [title, letter] = { 0: ["input space", "x"], 1: ["hidden space", "h"] }[way] ?? ["on the way"];
-    const [xlabel, ylabel] = ["₁", "₂"].map((k) => (letter ? letter + k : `from x${k} to h${k}`));
+    const [xlabel, ylabel] = ["₁", "₂"].map((k) => (letter ? letter + k : `x${k} → h${k}`));
     Object.assign(moving, { x: limits, y: limits, title, xlabel, ylabel });
     if (way === 0) moving.regions((x) => [0.5 + TIE, outputs(network, x)[0]]);
     if (way === 1) moving.regions((h) => [0.5 + TIE, network.bias[0] + dot(h, network.weights.flat())]);
@@ -91,8 +91,7 @@ export function playground(stage, state) {
     });
     drawMoving(boundary);
     const right = X.filter((x, n) => (outputs(network, x)[0] - 0.5) * (labels[n] - 0.5) > TIE).length;
-    const values = [...network.weights.flat(), ...network.bias].map(brief);
-    const listed = ["v₁", "v₂", "bias"].map((name, k) => `${name}\u00a0=\u00a0${values[k]}`);
-    stage.say(`${right} of ${X.length} right, with ${listed.join(", ")}`);
+    const [v1, v2, bias] = [...network.weights.flat(), ...network.bias].map(brief);
+    stage.say(`${right} of ${X.length} right, with v₁ = ${v1}, v₂ = ${v2} and bias = ${bias}.`);
   };
 }

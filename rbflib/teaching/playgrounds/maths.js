@@ -89,7 +89,7 @@ export function orthogonalized(columns, j, rows) {
   });
 }
 
-/** The share of the energy of `t` that `q` explains. A column that is used up offers none. */
+/** The share of the energy of `t` that `q` explains. If nothing is left of a column, it explains none. */
 export const share = (q, t) => (dot(q, q) < 1e-12 ? 0 : dot(q, t) ** 2 / (dot(q, q) * dot(t, t)));
 
 /** Jacobi's SVD: turn pairs of columns until all are orthogonal. Returns the columns of UΣ and of V. */

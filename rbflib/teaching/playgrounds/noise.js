@@ -79,7 +79,7 @@ export function playground(stage, state) {
     if (hasRidge) {
       const [residual, leftOut] = [atExamples[held][0], without].map((o) => fixed(t[held] - o, 2));
       stage.say(
-        `Orange example: leverage ${leverage}, residual ${residual}, leave-one-out residual ${leftOut}`,
+        `The orange example has leverage ${leverage}, residual ${residual} and leave-one-out residual ${leftOut}.`,
       );
     } else stage.say(`Move the orange example by 1, and the fit there moves by ${leverage}.`);
   };

@@ -2,8 +2,8 @@
 // since they hold the pointer and the keyboard's focus.
 import { argmax, clamp, linspace } from "./maths.js";
 
-export const CLASS_COLORS = ["blue", "orange", "green", "pink", "red", "sky"];
-export const CLASS_MARKERS = ["dot", "triangle", "square", "diamond"];
+export const CLASS_COLORS = ["blue", "orange"];
+export const CLASS_MARKERS = ["dot", "triangle"];
 const TINTS = [
   [0, 114, 178],
   [230, 159, 0],

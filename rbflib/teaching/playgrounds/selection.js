@@ -19,7 +19,7 @@ const FRAMES = 20; // in which a projection is taken away
 const EXAMPLES = { marker: "dot", color: "gray", size: 2.2, opacity: 0.6 };
 const FIT = { color: "blue", width: 2.5, name: "fit" };
 const OTHERS = { color: "green", width: 1.1, opacity: 0.55 };
-const NEW_PART = { color: "orange", width: 2.5 };
+const ORTHOGONAL = { color: "orange", width: 2.5 };
 const WHOLE_BUMP = { color: "ink", width: 1.3, dash: "dotted" };
 const YOURS = { marker: "cross", color: "ink", size: 5.5 };
 const GREEDY = { marker: "star", color: "red", size: 6.5 };
@@ -31,11 +31,11 @@ export function playground(stage, state) {
   const t = centered(targets);
   const grid = linspace(...axes.x, 121);
   const xticks = linspace(...axes.x, 7).map((x) => [x, fixed(x)]);
-  const [fit, residuals, bumps, offers] = [
+  const [fit, residuals, bumps, ratios] = [
     { y: axes.y, ylabel: axes.ylabel },
     { y: [-130, 130], ylabel: "residual" },
     { y: [-0.8, 1.1], ylabel: "value" },
-    { ylabel: "share" },
+    { ylabel: "ratio" },
   ].map((options) => stage.plot({ ...axes, xticks, height: 225, stacked: 175, ...options }));
 
   // A column holds a curve's values at the examples, and then on the grid, for drawing. The last column
@@ -76,7 +76,7 @@ export function playground(stage, state) {
   }
 
   let frame = 0;
-  const offered = () => shares(runs().yours.at(-1));
+  const ratiosNow = () => shares(runs().yours.at(-1));
   const hasRoom = () => state.chosen.length < MOST_UNITS;
   const canAdd = (row) => hasRoom() && share(atExamples(runs().yours.at(-1)[row]), t) > 0;
 
@@ -107,13 +107,13 @@ export function playground(stage, state) {
   const grab = () => {
     grabbed = state.candidate;
   };
-  for (const kind of ["pointerdown", "keydown"]) offers.box.addEventListener(kind, grab, { capture: true });
+  for (const kind of ["pointerdown", "keydown"]) ratios.box.addEventListener(kind, grab, { capture: true });
 
   stage.button("Add the orange one", () => add(state.candidate), { enabled: () => canAdd(state.candidate) });
-  stage.button("Add the best offer", () => add(argmax(offered())), { enabled: hasRoom });
+  stage.button("Add the best candidate", () => add(argmax(ratiosNow())), { enabled: hasRoom });
   stage.button("Undo", () => keep(state.chosen.length - 1), { enabled: () => state.chosen.length > 0 });
   stage.choice("width σ", "width", [2, 4, 8], { after: () => keep(0) });
-  for (const plot of [fit, residuals, bumps, offers]) {
+  for (const plot of [fit, residuals, bumps, ratios]) {
     plot.cell.style.flexBasis = "320px"; // two in a row
     plot.onTap(([x]) => add(nearest(x)));
   }
@@ -122,7 +122,7 @@ export function playground(stage, state) {
     "your centers": YOURS,
     "OLS's centers": GREEDY,
     candidates: OTHERS,
-    "one candidate's q": NEW_PART,
+    "one candidate's q": ORTHOGONAL,
     "its whole bump h": WHOLE_BUMP,
   });
 
@@ -134,15 +134,15 @@ export function playground(stage, state) {
     return before.map((values, j) => values.map((value, n) => value + gone * (after[j][n] - value)));
   }
 
-  function drawOffers() {
-    const all = offered();
+  function drawRatios() {
+    const all = ratiosNow();
     const place = (row) => [inputs[row], all[row]];
-    offers.title = `offers: ${fixed(all[state.candidate], 3)} at ${fixed(inputs[state.candidate], 1)} ms`;
-    offers.y = [0, Math.max(1.1 * Math.max(...all), state.chosen.length < 3 ? 0.5 : 0.05)];
+    ratios.title = `error reduction ratio: ${fixed(all[state.candidate], 3)} at ${fixed(inputs[state.candidate], 1)} ms`;
+    ratios.y = [0, Math.max(1.1 * Math.max(...all), state.chosen.length < 3 ? 0.5 : 0.05)];
     inputs.forEach((x, row) => {
-      offers.line([[x, 0], place(row)], { ...OTHERS, width: 1.6, name: "offer" });
+      ratios.line([[x, 0], place(row)], { ...OTHERS, width: 1.6, name: "ratio" });
     });
-    offers.handle("candidate", place(state.candidate), { color: "orange", along: "x", move: pointAt, press });
+    ratios.handle("candidate", place(state.candidate), { color: "orange", along: "x", move: pointAt, press });
   }
 
   return () => {
@@ -154,7 +154,7 @@ export function playground(stage, state) {
       rows.map((row) => [inputs[row], axes.y[0] + part * (axes.y[1] - axes.y[0])]);
     state.network = network;
 
-    fit.title = `the fit with ${M} unit${M === 1 ? "" : "s"}`;
+    fit.title = `the fit with M = ${M}`;
     fit.dots(beside(targets), EXAMPLES);
     fit.line(asCurve(columns[N], -1, mean(targets)), FIT);
     fit.dots(marks(chosen, 0.04), YOURS);
@@ -165,17 +165,18 @@ export function playground(stage, state) {
     residuals.title = "the residuals, and b times q";
     residuals.line(asCurve(columns[N], 0), ZERO);
     residuals.dots(beside(columns[N]), { ...EXAMPLES, name: "residual" });
-    residuals.line(asCurve(columns[candidate], b), NEW_PART);
+    residuals.line(asCurve(columns[candidate], b), ORTHOGONAL);
 
-    bumps.title = `the new parts of ${shownBumps.size} candidates`;
+    bumps.title = `orthogonal parts of ${shownBumps.size} candidates`;
     for (const row of shownBumps) bumps.line(asCurve(columns[row]), OTHERS);
-    bumps.line(asCurve(columns[candidate]), { ...NEW_PART, name: "new part" });
+    bumps.line(asCurve(columns[candidate]), { ...ORTHOGONAL, name: "orthogonal part" });
     bumps.line(asCurve(yours[0][candidate]), WHOLE_BUMP);
 
-    drawOffers();
+    drawRatios();
     const [mine, theirs] = [yours[M], greedy[M]].map((each) => fixed(unexplained(each), 3));
-    const verdict = mine < theirs ? " You beat OLS." : "";
-    const result = `Unexplained share: yours ${mine}, OLS's ${theirs}.${verdict}`;
-    stage.say(M ? result : "Click in any panel to add the candidate there.");
+    const result = `You leave ${mine} of the energy unexplained, and OLS leaves ${theirs}.`;
+    if (!M) stage.say("Click in any panel to add the candidate there.");
+    else if (mine < theirs) stage.say(result, "You beat OLS.");
+    else stage.say(result);
   };
 }

@@ -71,6 +71,6 @@ export function playground(stage, state) {
     bending.line(natural.bend, NATURAL);
     bending.line(yours.bend, { ...CURVE, name: "bending" });
     const [mine, least] = [yours, natural].map(({ roughness }) => fixed(roughness, 2));
-    stage.say(`Roughness R within the picture: yours ${mine}, the natural spline's ${least}`);
+    stage.say(`Within the picture, your curve has R = ${mine}, and the natural spline has R = ${least}.`);
   };
 }

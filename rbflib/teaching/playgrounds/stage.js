@@ -48,7 +48,7 @@ class Stage {
 
   /** Write the results, a sentence on each line. A screen reader also speaks them. */
   say(...sentences) {
-    const words = sentences.join("\n");
+    const words = sentences.join("\n").replaceAll(" = ", "\u00a0=\u00a0"); // no line ends at an equals sign
     if (this.status.textContent !== words) this.status.textContent = words;
   }
 

@@ -21,7 +21,6 @@ const SPOKE = { color: "gray", width: 0.8, opacity: 0.45 };
 const TRACK = { color: "ink", width: 2 };
 const WIDTH = { color: "ink", width: 1.2, dash: "dashed" };
 const classStyle = (label) => ({ color: CLASS_COLORS[label], marker: CLASS_MARKERS[label] });
-const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
 // `state.done` is the last step taken: "place", "assign", "move", "widths" or "weights".
 export function playground(stage, state) {
@@ -128,8 +127,8 @@ export function playground(stage, state) {
     if (after("weights"))
       return `Weights to the output of class 1: ${list(network.weights.map(([, v]) => v))}.`;
     const empty = centers().length - new Set(clusterOf).size;
-    const news = changed ? `${counted(changed, "example")} joined a new cluster.` : "K-means is at rest.";
-    return empty ? `${news} Without examples: ${counted(empty, "center")}.` : news;
+    const news = changed ? `Examples that joined a new cluster: ${changed}.` : "K-means is at rest.";
+    return empty ? `${news}\nCenters without examples: ${empty}.` : news;
   }
 
   function title(X, classes) {

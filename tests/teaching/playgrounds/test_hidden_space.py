@@ -10,7 +10,7 @@ X, T = np.array([[0.0, 0], [0, 1], [1, 0], [1, 1]]), np.array([[0.0], [1], [1], 
 
 def test_the_plane_moves_to_rbflibs_hidden_space_where_the_boundary_is_straight(play):
     player = play("03-hidden_space")
-    assert player.status.split()[-7::3] == ["−2.50,", "−2.50,", "2.84"]  # as the lesson finds by hand
+    assert "v₁ = −2.50, v₂ = −2.50 and bias = 2.84" in player.status  # as the lesson finds by hand
     player.drag("center 1", (0.2, -0.1))
     net = player.network
     assert_allclose(net.centers, [[0.2, -0.1], [1, 1]], atol=0.01)

@@ -37,7 +37,7 @@ def test_what_cannot_be_shown_is_refused():
 
 def test_the_colors_are_those_of_the_figures():
     css = (page.FOLDER / "style.css").read_text(encoding="utf-8")
-    for name in ("BLUE", "ORANGE", "GREEN", "RED", "PINK", "SKY", "GRAY"):
+    for name in ("BLUE", "ORANGE", "GREEN", "RED", "SKY", "GRAY"):
         assert f"--rbf-{name}: {getattr(style, name)};".lower() in css
 
 

@@ -26,20 +26,20 @@ def no_animation(chromium):
 def test_a_projection_is_taken_away_gradually(play):
     player = play("08-selection")
     player.page.emulate_media(reduced_motion="no-preference")
-    assert player.root.get_by_role("button", name="Add the best offer").evaluate(WATCH) > 2
+    assert player.root.get_by_role("button", name="Add the best candidate").evaluate(WATCH) > 2
     assert_allclose(player.drawn("residual")[:, 1], t - player.network.predict(X)[:, 0], atol=0.02)
 
 
-def test_the_best_offers_make_rbflibs_network(play):
+def test_the_best_ratios_make_rbflibs_network(play):
     player = play("08-selection")
     player.handle("candidate").click()
-    player.click("Add the best offer", times=5)
+    player.click("Add the best candidate", times=5)
     player.click("Undo")
     expected = OLS(width=4, tol=0.22, bias=False).train(X, t)
     for ours, theirs in zip(player.network.parameters, expected.parameters):
         assert_allclose(ours, theirs)
     assert_allclose(player.drawn("winner")[:, 0], expected.centers[:, 0], atol=0.01)
-    assert player.drawn("offer")[:, 1].max() < 0.01
+    assert player.drawn("ratio")[:, 1].max() < 0.01
 
 
 def test_the_lessons_pair_beats_ols_and_every_bump_loses_its_projection(play):
@@ -48,9 +48,8 @@ def test_the_lessons_pair_beats_ols_and_every_bump_loses_its_projection(play):
     player.tap((31, 0), plot=2)
     net = player.network
     residuals = t - net.predict(X)[:, 0]
-    assert (
-        f"yours {residuals @ residuals / (centered @ centered):.3f}, OLS's 0.347. You beat" in player.status
-    )
+    left = residuals @ residuals / (centered @ centered)
+    assert f"{left:.3f} of the energy unexplained, and OLS leaves 0.347.\nYou beat" in player.status
     x, y = player.drawn("fit").T
     assert_allclose(y, net.predict(x[:, None])[:, 0], atol=0.2)
 
@@ -59,12 +58,12 @@ def test_the_lessons_pair_beats_ols_and_every_bump_loses_its_projection(play):
     bumps = np.exp(-((X - X.T) ** 2) / 32)
     projections = np.linalg.lstsq(net.hidden(X), bumps)[0]
     row = player.state["candidate"]
-    x, y = player.drawn("new part").T
+    x, y = player.drawn("orthogonal part").T
     expected = np.exp(-((x - X[row]) ** 2) / 32) - net.hidden(x[:, None]) @ projections[:, row]
     assert_allclose(y, expected, atol=0.002)
     q = bumps[:, row] - net.hidden(X) @ projections[:, row]
     share = (q @ centered) ** 2 / (q @ q * (centered @ centered))
-    assert player.titles()[-1] == f"offers: {share:.3f} at 25.0 ms"
+    assert player.titles()[-1] == f"error reduction ratio: {share:.3f} at 25.0 ms"
 
 
 def test_the_keys_cross_a_gap_and_a_unit_is_added_only_once(play):
@@ -81,12 +80,12 @@ def test_the_dot_is_dragged_to_a_time_and_then_added_as_the_lesson_says(play, to
         player.drag("candidate", (time, 0), touch=touch)
         player.click("Add the orange one")
     assert player.network.centers.tolist() == [[22], [31]]
-    assert "yours 0.327" in player.status
+    assert "You leave 0.327" in player.status
 
 
-def test_a_flat_new_part_of_a_wide_unit_still_has_an_offer(play):
+def test_a_flat_orthogonal_part_of_a_wide_unit_still_has_a_ratio(play):
     player = play("08-selection", width=8)
-    player.click("Add the best offer", times=7)
+    player.click("Add the best candidate", times=7)
     player.drag("candidate", (30, 0))
-    assert np.abs(player.drawn("new part")[:, 1]).max() < 0.05
-    assert player.titles()[-1].startswith("offers: 0.02")
+    assert np.abs(player.drawn("orthogonal part")[:, 1]).max() < 0.05
+    assert player.titles()[-1].startswith("error reduction ratio: 0.02")

@@ -70,19 +70,20 @@ def test_what_the_lesson_says_to_try(play):
 
 
 @pytest.mark.parametrize("label", ["0", "1"])
-def test_ten_points_in_the_corner_widen_a_unit_by_clicks_or_by_the_button(play, label):
-    player = play("05-two_stage")
-    play_to_the_end(player)
-    before = player.network.widths
-    for add in (lambda n: player.tap((-1.2 + 0.02 * n, 1.1)), lambda n: player.click("Add a point")):
-        player.click("Reset")
+def test_ten_points_in_the_corner_widen_a_good_unit_by_clicks_or_by_the_button(play, label):
+    for by_button in (False, True):
+        player = play("05-two_stage")
+        player.drag("center 3", (0.5, 0.8))
+        play_to_the_end(player)
+        before = player.network
         player.click(label)
-        for n in range(10):
-            add(n)  # a click lands on the last point's handle
+        for n in range(10):  # a click lands on the last point's handle
+            player.click("Add a point") if by_button else player.tap((-1.2 + 0.02 * n, 1.1))
         added = np.array([new["point"] for new in player.state["added"]])
         assert len(added) == 10 and (added[:, 0] < -0.8).all() and (added[:, 1] > 1).all()
         play_to_the_end(player)
-        assert (player.network.widths / before).max() > 1.2
+        (unit,) = set(nearest_center(added, player.network.centers))
+        assert player.network.widths[unit] > 1.2 * before.widths[unit]
 
 
 def test_a_center_with_no_examples_stays_and_gets_a_width(play):
