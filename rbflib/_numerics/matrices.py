@@ -1,6 +1,4 @@
-"""The matrices of linear problems: the activations of a unit on every row, and a linear term's columns."""
-
-from typing import TYPE_CHECKING
+"""A linear term's columns, and a quick product."""
 
 import numpy as np
 from scipy.linalg import svd
@@ -8,21 +6,6 @@ from scipy.linalg.blas import dgemv
 
 from rbflib._numerics.lengths import column_means
 from rbflib._support.checks import Array
-
-if TYPE_CHECKING:
-    from rbflib.network import RBFNetwork
-
-STRIP = 128  # columns of a symmetric H computed at a time
-
-
-def activations_at_centers(units: "RBFNetwork") -> Array:
-    """Return ``units.hidden(units.centers)`` for units of one width: compute a triangle, copy the other."""
-    H = np.empty((units.n_units, units.n_units))
-    for start in range(0, len(H), STRIP):
-        columns = slice(start, start + STRIP)
-        strip = units.select_units(np.arange(len(H))[columns]).hidden(units.centers[start:])
-        H[start:, columns], H[columns, start:] = strip, strip.T
-    return H
 
 
 def linear_columns(X: Array, scales: Array | None = None) -> tuple[Array, Array]:

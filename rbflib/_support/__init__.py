@@ -1,1 +1,1 @@
-"""Checks, defaults, warnings, storage, and the modules' old names."""
+"""Checks, warnings and storage."""

@@ -1,1 +1,1 @@
-"""One file for each method that a lesson teaches, and for the pieces that lessons write too."""
+"""One file for each method that a lesson teaches, with its defaults, guards and speed-ups beside it."""

@@ -9,9 +9,9 @@ from scipy.spatial.distance import cdist
 
 from rbflib._numerics.lengths import count_distinct, spread
 from rbflib._support.checks import Array, Indices, Seed, check_count, check_number, check_size_range
-from rbflib._support.defaults import default_goal, weight_thresholds
-from rbflib._support.guards import watch_growth
-from rbflib.methods.joint_gradient import Descent, JointGradient
+from rbflib.methods.goals import goal_for, warn_goal_missed
+from rbflib.methods.joint_gradient import JointGradient, batch_epoch, descend
+from rbflib.methods.joint_gradient_rates import SizedDescent, watched
 from rbflib.methods.trainer import Step, Trainer
 from rbflib.network import RBFNetwork
 
@@ -43,7 +43,7 @@ class GrowPrune(Trainer[CycleStep]):
     Parameters
     ----------
     goal : float or None
-        The run ends when the mean squared error is at most this. None is a tenth of the targets' variance.
+        The run ends when the mean squared error is at most this. None is as in `SizeSearch`.
     n_units : int
         The first size, started as ``JointGradient(start="good")`` does.
     max_units : int
@@ -80,33 +80,19 @@ class GrowPrune(Trainer[CycleStep]):
     random_state: Seed = None
 
     def _run(self, X: Array, T: Array) -> Iterator[CycleStep]:
-        """Put the defaults and the warning around `_cycles`."""
-        goal = default_goal(T) if self.goal is None else self.goal
-        largest = min(self.max_units, count_distinct(X))
-        stall_threshold, _ = weight_thresholds(T, self.stall_threshold, self.prune_threshold)
-        return watch_growth(self._cycles(X, T, goal, largest), self, goal, stall_threshold, largest)
-
-    def _check_settings(self) -> None:
-        for name in ("goal", "stall_threshold", "prune_threshold"):
-            check_number(getattr(self, name), name, zero=True, optional=True)
-        for name in ("cycle_epochs", "max_cycles"):
-            check_count(getattr(self, name), name)
-        check_size_range(self.n_units, self.max_units)
-        check_number(self.learning_rate, "learning_rate", optional=True)
-
-    def _cycles(self, X: Array, T: Array, goal: float, largest: int) -> Iterator[CycleStep]:
         """Train, prune, and grow if the weights have stalled."""
-        stall_threshold, prune_threshold = weight_thresholds(T, self.stall_threshold, self.prune_threshold)
-        descent = Descent(X, T, self.learning_rate)
+        stall_threshold = 0.3 * spread(T) if self.stall_threshold is None else self.stall_threshold
+        prune_threshold = 0.02 * spread(T) if self.prune_threshold is None else self.prune_threshold
+        largest, sized = min(self.max_units, count_distinct(X)), SizedDescent(X, T)
         network = JointGradient(self.n_units, random_state=self.random_state).initial_network(X, T)
 
         for cycle in range(1, self.max_cycles + 1):
-            trained = deque(descent.epochs(network, self.cycle_epochs), maxlen=1)[0]
+            trained = deque(self._epochs(network, X, T, sized), maxlen=1)[0]
             weight_change = float(np.abs(trained.weights - network.weights).sum())  # Σ|Δv|
             # Pruning comes before growth, so every unit that it judges has had a cycle to learn.
             small = np.abs(trained.weights).max(axis=1) < prune_threshold
             network = trained.select_units(~small)
-            mse = network.mean_squared_error(X, T)
+            mse, goal = network.mean_squared_error(X, T), goal_for(network, X, T, self.goal)
 
             stalled = mse > goal and weight_change < stall_threshold
             full = network.n_units + 2 > largest
@@ -115,8 +101,27 @@ class GrowPrune(Trainer[CycleStep]):
                 added = extreme_error_rows(X, T - network.predict(X))
                 network = _with_newborns(network, X[added], spread(X))
             yield CycleStep(network, cycle, trained, weight_change, np.flatnonzero(small), added, mse)
-            if mse <= goal or (stalled and full):
+            if mse <= goal:
                 return
+            if stalled and full:
+                limit = "max_units" if largest == self.max_units else "the number of distinct points"
+                warn_goal_missed(self, goal, mse, f"{network.n_units} units (two more would pass {limit})")
+                return
+        cycles = f"max_cycles={self.max_cycles}"
+        warn_goal_missed(self, goal, mse, cycles, "Raise it or cycle_epochs, which gives new units more time")
+
+    def _epochs(self, start: RBFNetwork, X: Array, T: Array, sized: SizedDescent) -> Iterator[RBFNetwork]:
+        if (rate := self.learning_rate) is None:
+            return sized.descend(start, self.cycle_epochs, batch_epoch)
+        return watched(descend(start, X, T, rate, self.cycle_epochs, batch_epoch), start, X, T, rate)
+
+    def _check_settings(self) -> None:
+        for name in ("goal", "stall_threshold", "prune_threshold"):
+            check_number(getattr(self, name), name, zero=True, optional=True)
+        for name in ("cycle_epochs", "max_cycles"):
+            check_count(getattr(self, name), name)
+        check_size_range(self.n_units, self.max_units)
+        check_number(self.learning_rate, "learning_rate", optional=True)
 
 
 def extreme_error_rows(X: Array, errors: Array) -> Indices:

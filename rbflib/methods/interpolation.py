@@ -5,11 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rbflib._numerics.matrices import activations_at_centers, linear_columns
-from rbflib._numerics.saddle import solve_with_side_conditions
+from rbflib._numerics.matrices import linear_columns
 from rbflib._support.checks import Array, check_number
-from rbflib._support.defaults import interpolation_width
-from rbflib._support.points import check_solved, merge_repeats
+from rbflib.methods import interpolation_system as system
 from rbflib.methods.trainer import Step, Trainer
 from rbflib.network import RBFNetwork
 from rbflib.radial import check_radial
@@ -54,11 +52,11 @@ class Interpolation(Trainer[Step]):
     smoothing: float = 0
 
     def _run(self, X: Array, T: Array) -> Iterator[Step]:
-        points, targets, counts = merge_repeats(X, T, exact=self.smoothing == 0)
-        width = self.width or interpolation_width(points, self.radial)
+        points, targets, counts = system.merge_repeats(X, T, exact=self.smoothing == 0)
+        width = self.width or system.default_width(points, self.radial)
         units = RBFNetwork(points, width, np.zeros_like(targets), np.zeros(T.shape[1]), radial=self.radial)
 
-        H = activations_at_centers(units)
+        H = system.activations_at_centers(units)
         sign = -1 if self.radial == "multiquadric" else 1  # its vᵀHv is negative, so λ must be too
         H[np.diag_indices_from(H)] += sign * self.smoothing / counts  # a repeated point pulls harder
         P = np.ones((len(points), 1))
@@ -66,8 +64,8 @@ class Interpolation(Trainer[Step]):
             inputs, to_slopes = linear_columns(points)
             P = np.column_stack([P, inputs])
 
-        v, c = solve_with_side_conditions(H, P, targets)
-        check_solved(H @ v + P @ c - targets, targets, self.radial, width)
+        v, c = system.solve_with_side_conditions(H, P, targets)
+        system.check_solved(H @ v + P @ c - targets, targets, self.radial, width)
 
         network = units.replace(weights=v, bias=c[0])
         if self.radial in NEED_A_LINEAR_TERM:

@@ -1,11 +1,12 @@
 """Joint training: gradient descent on centers, widths and output weights at once (lesson 04).
 
 The error E and its four gradients are `error` and `gradient` in rbflib/network.py. This file descends.
-L-BFGS, and the steps that `learning_rate=None` sizes, are in rbflib/_numerics/sized_steps.py.
+L-BFGS, and the steps that `learning_rate=None` sizes, are beside it in joint_gradient_rates.py.
 """
 
 from collections.abc import Iterable, Iterator
-from dataclasses import KW_ONLY, dataclass, replace
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -13,19 +14,11 @@ from numpy.typing import ArrayLike
 
 from rbflib._numerics.lengths import spread
 from rbflib._numerics.scaling import Scaling
-from rbflib._numerics.sized_steps import SizedDescent, Update, lbfgs, unit_heights
-from rbflib._support.checks import (
-    Array,
-    Seed,
-    as_generator,
-    as_inputs,
-    as_targets,
-    check_choice,
-    check_count,
-    check_number,
-)
-from rbflib._support.guards import check_step_finite, supported_units, watch_descent
+from rbflib._support.checks import Array, Seed, as_generator, check_choice, check_count, check_number
+from rbflib._support.guards import supported_units
+from rbflib.methods import joint_gradient_rates as rates
 from rbflib.methods.clustering import kmeans, nearest_center
+from rbflib.methods.joint_gradient_rates import Epoch, Update
 from rbflib.methods.standard_units import to_standard_units
 from rbflib.methods.trainer import Step, Trainer
 from rbflib.methods.widths import spread_widths
@@ -53,65 +46,32 @@ def gradient_step(
         widths = log_step(network.widths, gradient.widths, learning_rate)
     else:
         widths = np.maximum(widths, network.widths / 2)  # never take away more than half of a width
-    check_step_finite([centers, widths, weights, bias], learning_rate)
+    rates.check_step_finite([centers, widths, weights, bias], learning_rate)
     return network.replace(centers=centers, widths=widths, weights=weights, bias=bias)
 
 
-@dataclass(eq=False, repr=False)
-class Descent:
-    """Gradient descent on one data set. A numeric `learning_rate` is η, and None sizes the steps.
+def batch_epoch(network: RBFNetwork, X: Array, T: Array, step: Update) -> RBFNetwork:
+    """Take one step, on the sum of all the examples' gradients."""
+    return step(network, network.gradient(X, T))
 
-    `shuffle` is the generator that orders sequential updates; without one, updates are batch. `output_only`
-    and `ridge` serve lesson 05's second stage.
-    """
 
-    X: Array
-    T: Array
-    learning_rate: float | None
-    _: KW_ONLY
-    shuffle: np.random.Generator | None = None
-    log_widths: bool = False
-    output_only: bool = False
-    ridge: float = 0.0
+def sequential_epoch(
+    network: RBFNetwork, X: Array, T: Array, step: Update, rng: np.random.Generator
+) -> RBFNetwork:
+    """Take a step after each example, in a new random order."""
+    for n in rng.permutation(len(X)):
+        network = step(network, network.gradient(X[n : n + 1], T[n : n + 1]))
+    return network
 
-    def epoch(self, network: RBFNetwork, update: Update) -> RBFNetwork:
-        """Return the network after one pass through the examples."""
-        X, T = self.X, self.T
-        if self.shuffle is None:  # batch: one step, on the sum of all the examples' gradients
-            return update(network, self._gradient(network, X, T))
-        for n in self.shuffle.permutation(len(X)):  # sequential: a step after each example
-            network = update(network, self._gradient(network, X[n : n + 1], T[n : n + 1]))
-        return network
 
-    def descend(self, network: RBFNetwork, rate: float, count: int) -> Iterator[RBFNetwork]:
-        """Yield the network after each of `count` epochs of plain steps."""
-        for _ in range(count):
-            network = self.epoch(
-                network, lambda net, slopes: gradient_step(net, slopes, rate, self.log_widths)
-            )
-            yield network
-
-    def epochs(self, network: RBFNetwork, count: int) -> Iterator[RBFNetwork]:
-        """Do as `descend` does, but watch for divergence, or with no rate size the steps."""
-        if self.learning_rate is None:
-            return self._sized.epochs(network, count, self.epoch, self._objective)
-        path = self.descend(network, self.learning_rate, count)
-        return watch_descent(path, self._objective, network, self.T, self.learning_rate)
-
-    def __post_init__(self) -> None:
-        self._sized = SizedDescent(self.X, self.T, sequential=self.shuffle is not None)
-
-    def _objective(self, network: RBFNetwork) -> float:
-        """E + λ/2 Σ v_ij²"""
-        return network.error(self.X, self.T) + 0.5 * self.ridge * float(np.sum(network.weights**2))
-
-    def _gradient(self, network: RBFNetwork, X: Array, T: Array) -> Gradient:
-        """The slopes of these rows' part of the objective."""
-        centers, widths, weights, bias = network.gradient(X, T)
-        weights += self.ridge * len(X) / len(self.X) * network.weights
-        if self.output_only:
-            centers[:], widths[:] = 0, 0
-        return Gradient(centers, widths, weights, bias)
+def descend(
+    network: RBFNetwork, X: Array, T: Array, rate: float, epochs: int, epoch: Epoch, log_widths: bool = False
+) -> Iterator[RBFNetwork]:
+    """Yield the network after each epoch of steps at the learning rate η."""
+    step = partial(gradient_step, learning_rate=rate, log_widths=log_widths)
+    for _ in range(epochs):
+        network = epoch(network, X, T, step)
+        yield network
 
 
 def good_start(X: Array, n_units: int, rng: np.random.Generator) -> tuple[Array, Array]:
@@ -191,13 +151,18 @@ class JointGradient(Trainer[EpochStep]):
         if self.epochs == 0:
             yield EpochStep(start, 0, start.error(X, T))
             return
-        shuffle = rng if self.update == "sequential" else None
-        descent = Descent(X, T, self.learning_rate, shuffle=shuffle, log_widths=self.log_widths)
-        path = (
-            lbfgs(start, X, T, self.epochs) if self.update == "lbfgs" else descent.epochs(start, self.epochs)
-        )
-        for epoch, network in enumerate(path, start=1):
+        for epoch, network in enumerate(self._path(start, X, T, rng), start=1):
             yield EpochStep(network, epoch, network.error(X, T))
+
+    def _path(self, start: RBFNetwork, X: Array, T: Array, rng: np.random.Generator) -> Iterable[RBFNetwork]:
+        if self.update == "lbfgs":
+            return rates.lbfgs(start, X, T, self.epochs)
+        sequential, rate = self.update == "sequential", self.learning_rate
+        epoch: Epoch = partial(sequential_epoch, rng=rng) if sequential else batch_epoch
+        if rate is None:
+            return rates.SizedDescent(X, T, sequential).descend(start, self.epochs, epoch)
+        path = descend(start, X, T, rate, self.epochs, epoch, self.log_widths)
+        return rates.watched(path, start, X, T, rate)
 
     def _start(self, X: Array, T: Array, rng: np.random.Generator) -> RBFNetwork:
         if isinstance(self.start, RBFNetwork):
@@ -207,7 +172,7 @@ class JointGradient(Trainer[EpochStep]):
         network = RBFNetwork(
             centers, widths, weights, T.mean(axis=0), radial=self.radial, normalized=self.normalized
         )
-        return network.replace(weights=weights / unit_heights(network, X))
+        return network.replace(weights=weights / rates.unit_heights(network, X))
 
     def _in_standard_units(self, inputs: Scaling, targets: Scaling) -> Self:
         if not isinstance(self.start, RBFNetwork):
@@ -217,9 +182,7 @@ class JointGradient(Trainer[EpochStep]):
 
     def initial_network(self, X: ArrayLike, T: ArrayLike) -> RBFNetwork:
         """Return the network before the first epoch: with a whole-number `random_state`, that of any run."""
-        self._check_settings()
-        X = as_inputs(X)
-        return self._start(X, as_targets(T, len(X)), as_generator(self.random_state))
+        return self._start(*self._checked(X, T), as_generator(self.random_state))
 
     def _check_settings(self) -> None:
         check_choice(self.update, "update", ("batch", "sequential", "lbfgs"))

@@ -1,38 +1,57 @@
 """Orthogonal least squares: choose the centers among the examples, one at a time (lesson 08).
 
-`forward_selection` has the lesson's steps 1 to 3, and `OLS._units` has step 4. They differ from the lesson's
-`select` in these ways, and with ``bias=False`` give the same network:
-
-- Each chosen q is scaled to length 1, so its qᵀq is 1, and A's diagonal holds the old lengths.
-- The array Q has a q per row. Row 0 belongs to the bias, and is all zeros with ``bias=False``.
-- A candidate's new part r is never stored, since its share needs only rᵀr and rᵀt. The lesson's section
-  "Faster, and with several outputs" derives their updates, which are in rbflib/_numerics/selection.py.
+`forward_selection` is the lesson's loop. Beside this file, ols_candidates.py keeps the candidates up to date,
+and ols_defaults.py has what a setting of None means.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import solve_triangular
 
 from rbflib._numerics.lengths import column_means
-from rbflib._numerics.matrices import activations_at_centers, times
-from rbflib._numerics.selection import Candidates, first_largest
-from rbflib._support.checks import Array, Indices, Seed, check_choice, check_count, check_number
-from rbflib._support.defaults import candidate_rows, ols_tolerance, ols_width
-from rbflib._support.guards import warn_ols_short
-from rbflib._support.noise import NoiseTest, warn_if_detail_is_left
+from rbflib._numerics.matrices import times
+from rbflib._support.checks import Array, Seed, check_choice, check_count, check_number
+from rbflib.methods import ols_defaults as defaults
+from rbflib.methods.ols_candidates import Candidates, Choice, first_largest
 from rbflib.methods.trainer import Step, Trainer
 from rbflib.network import RBFNetwork
 from rbflib.radial import check_radial
 
 
+def forward_selection(candidates: Candidates, tol: float) -> Iterator[Choice]:
+    """Solve t = Hv + e for centered targets, taking H's columns in the order that lowers eᵀe fastest."""
+    Q, A, b, e = candidates.start()  # Q has a q per row, and row 0 is the bias's. At first e = t.
+    energy, unexplained, j = np.sum(e**2), 1.0, 1  # tᵀt
+    chosen: list[int] = []
+    while unexplained >= tol and j < len(Q):  # Step 4: stop when 1 - Σ_j ε_j < ρ.
+        shares = error_shares(candidates.products, candidates.norms, energy)  # Step 1
+        if not shares.any():
+            return
+        winner = first_largest(shares)  # Step 2
+        Q[j], A[: j + 1, j] = gram_schmidt(candidates.take(winner, j), Q[:j])
+        b[j] = Q[j] @ e  # b_j = q_jᵀt, since t - e is orthogonal to q_j
+        v = back_substitute(A[: j + 1, : j + 1], b[: j + 1])
+        if candidates.lost_in_rounding([*chosen, winner], v[1:], b[j], e):
+            continue
+        chosen, e = [*chosen, winner], e - np.outer(Q[j], b[j])  # e = t - Σ_j b_j q_j
+        unexplained = float(np.sum(e**2) / energy)  # 1 - Σ_j ε_j = eᵀe / tᵀt
+        yield Choice(chosen, float(b[j] @ b[j] / energy), unexplained, weights=v[1:], bias=v[0])
+        candidates.subtract_projections(Q[: j + 1], b[j], e)  # Step 3: every r ← r - (q_jᵀr) q_j
+        j += 1
+
+
+def error_shares(products: Array, norms: Array, energy: float) -> Array:
+    """ε = Σ_i (rᵀt_i)² / (rᵀr tᵀt) for each candidate, where r is its new part and i counts the outputs."""
+    return np.sum(products**2, axis=0) / (norms * energy)
+
+
 def gram_schmidt(h: Array, Q: Array) -> tuple[Array, Array]:
-    """Return the next q, h's new part at length 1, and h's column of A in H = QA. Q has a q per row."""
+    """Return q, which is h's new part scaled to length 1, and h's column of A in H = QA."""
     q, a = h, np.zeros(len(Q))
     for _ in range(2):  # the second pass removes the rounding errors of the first
-        along = times(Q, q)  # Q @ q: every a_l = q_lᵀh / q_lᵀq_l
+        along = times(Q, q)  # Q @ q: every a_l = q_lᵀh
         q = q - times(Q.T, along)  # q = h - Σ_l a_l q_l
         a += along
     length = np.linalg.norm(q)
@@ -40,58 +59,8 @@ def gram_schmidt(h: Array, Q: Array) -> tuple[Array, Array]:
 
 
 def back_substitute(A: Array, b: Array) -> Array:
-    """Solve Av = b from the last row upward: v_j = (b_j - Σ_{l>j} a_jl v_l) / a_jj.
-
-    The lesson's a_jj is 1. Here it is the length that q_j had before it was scaled.
-    """
+    """Solve Av = b from the last row upward: v_j = (b_j - Σ_{l>j} a_jl v_l) / a_jj."""
     return solve_triangular(A, b, check_finite=False)
-
-
-class Choice(NamedTuple):
-    """The `column` taken, the error that it removes and the error left, and the fit by all taken so far."""
-
-    column: int
-    gain: float
-    error: float
-    weights: Array
-    bias: Array
-
-
-def forward_selection(
-    H: Array, T: Array, max_columns: int, *, ridge: float, bias: bool, symmetric: bool
-) -> Iterator[Choice]:
-    """Solve t = Hv + e for centered targets, taking H's columns in the order that lowers eᵀe fastest.
-
-    The run ends after `max_columns`, or when no column gains more than rounding.
-    """
-    N, size = len(H), max_columns + 1
-    candidates = Candidates(H, T, size, ridge, symmetric)
-    Q, A, b = np.zeros((size, candidates.length)), np.zeros((size, size)), np.zeros((size, T.shape[1]))
-    e, energy = candidates.padded(T), np.sum(T**2)  # the residual, and tᵀt
-    Q[0, :N], A[0, 0] = bias / np.sqrt(N), np.sqrt(N)  # the constant column comes first, or zeros if no bias
-    candidates.subtract_projections(Q[:1], b[0], e)
-    chosen: list[int] = []
-
-    while (j := len(chosen) + 1) < size:
-        # Step 1: each candidate's share, ε = (rᵀt)² / (rᵀr tᵀt), with its new part r as the lesson's q.
-        # `products` holds every rᵀt and `norms` every rᵀr. With several outputs, (rᵀt)² is Σ_i (rᵀt_i)².
-        shares = np.sum(candidates.products**2, axis=0) / (candidates.norms * energy)
-        if not shares.any():
-            return
-        # Step 2: the largest share wins.
-        winner = first_largest(shares)
-        Q[j], A[: j + 1, j] = gram_schmidt(candidates.take(winner, j), Q[:j])
-        # Hv = QAv = Qb, and the normal equations QᵀQb = Qᵀt have one unknown each.
-        b[j] = Q[j] @ e  # b_j = q_jᵀt / q_jᵀq_j, since t - e is orthogonal to q_j
-        gain = float(b[j] @ b[j])  # b_j² q_jᵀq_j, the drop in eᵀe, as tᵀt = Σ_j b_j² q_jᵀq_j + eᵀe
-        v = back_substitute(A[: j + 1, : j + 1], b[: j + 1])  # v[0] belongs to the constant column
-        if not candidates.beat_rounding([*chosen, winner], v[1:], gain, float(np.sum(e**2))):
-            continue  # try the next best
-        chosen.append(winner)
-        e -= np.outer(Q[j], b[j])  # e = t - Σ_j b_j q_j
-        yield Choice(winner, gain, float(np.sum(e**2)), weights=v[1:], bias=v[0])
-        # Step 3: r ← r - a q_j with a = q_jᵀr, so that rᵀr ← rᵀr - a² and rᵀt ← rᵀt - a b_j.
-        candidates.subtract_projections(Q[: j + 1], b[j], e)
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,12 +88,12 @@ class OLS(Trainer[UnitStep]):
     Parameters
     ----------
     width : float or None
-        σ, common to all units. None is the inputs' spread times ``N^(-1/(d + 4))``, as in Scott's rule, with
-        N the distinct rows and d the columns that vary.
+        σ, common to all units. None starts at the inputs' spread times ``N^(-1/(d + 4))``, as in Scott's
+        rule, and is halved for as long as that helps and neighboring rows share their residuals.
     tol : float or None
         ρ. The run ends at the first size that leaves less than this share of the centered targets' energy
         unexplained. None is 0.001, but also ends the run where the next five units would explain no more
-        than they could of noise. That end warns only if what is left does not look like noise.
+        than they could of noise.
     max_units : int
     ridge : float
         λ in the penalty ``λ/2 Σ v_ij²`` that is added to E, both to choose units and to fit them. The bias is
@@ -155,45 +124,24 @@ class OLS(Trainer[UnitStep]):
     random_state: Seed = None
     radial: str = "gaussian"
 
-    def _units(self, X: Array, T: Array, rows: Indices, width: float, most: int) -> Iterator[UnitStep]:
-        """Choose, yield, stop."""
-        mean, rho = column_means(T), ols_tolerance(self.tol)
-        T = T - mean  # the mean goes to the bias
-        energy = float(np.sum(T**2))  # tᵀt
-        candidates = RBFNetwork(X[rows], width, T[rows], mean, radial=self.radial)
-        on_every_row = len(rows) == len(X)
-        H = activations_at_centers(candidates) if on_every_row else candidates.hidden(X)
-        taken: list[int] = []
-
-        for choice in forward_selection(H, T, most, ridge=self.ridge, bias=self.bias, symmetric=on_every_row):
-            taken.append(int(rows[choice.column]))
-            network = RBFNetwork(X[taken], width, choice.weights, mean + choice.bias, radial=self.radial)
-            share = choice.gain / energy  # ε_j = b_j² q_jᵀq_j / tᵀt
-            unexplained = choice.error / energy  # 1 - Σ_j ε_j = eᵀe / tᵀt
-            yield UnitStep(network, taken[-1], share, unexplained)
-            if unexplained < rho:  # Step 4: stop when 1 - Σ_j ε_j < ρ.
-                return
-
     def _run(self, X: Array, T: Array) -> Iterator[UnitStep]:
-        """Put the defaults, the test against noise and the warnings around `_units`."""
-        no_units = RBFNetwork(X[:0], [], T[:0], column_means(T), radial=self.radial)
-        if np.sum((T - no_units.bias) ** 2) == 0:
-            yield UnitStep(no_units, None, 0.0, 0.0)
-            return
-        rows, width = candidate_rows(X, self.max_candidates, self.random_state), self.width or ols_width(X)
-        noise = NoiseTest(T, len(rows), int(self.max_units))
-        most = noise.most_tried if self.tol is None else int(self.max_units)
-        units = self._units(X, T, rows, width, min(most, len(rows)))
-        step = UnitStep(no_units, None, 0.0, 1.0)
-        for step in noise.passing(units) if self.tol is None else units:
-            yield step
-        if noise.on_trial:
-            warn_if_detail_is_left(step, X[rows], T[rows], width)
-        elif step.unexplained >= ols_tolerance(self.tol):
-            n_units = self.max_units if noise.needs_more_room else step.network.n_units
-            warn_ols_short(n_units, self.max_units, len(rows), step.unexplained, self.tol)
-        if step.row is None:
-            yield step
+        mean, rows = column_means(T), defaults.candidate_rows(X, self.max_candidates, self.random_state)
+        units = RBFNetwork(X[rows], self.width or defaults.first_width(X), T[rows], mean, radial=self.radial)
+        stop = defaults.Stop(X, T, self.tol, int(self.max_units))
+
+        def select(units: RBFNetwork) -> Iterator[Choice]:
+            candidates = Candidates(units, X, T - mean, stop.most_tried, self.ridge, self.bias)
+            return stop.beyond_noise(forward_selection(candidates, stop.rho), len(rows))
+
+        if not stop.start.unexplained:
+            choices: Iterable[Choice] = []
+        elif self.width is None:
+            units, choices = stop.narrowed(units, select)
+        else:
+            choices = select(units)
+        for choice in stop.watched(choices, units):
+            row = int(rows[choice.columns[-1]]) if choice.columns else None
+            yield UnitStep(choice.network(units), row, choice.share, choice.unexplained)
 
     def _check_settings(self) -> None:
         check_number(self.width, "width", optional=True)

@@ -7,15 +7,15 @@ The first five functions are the lesson's, with the same names. The stop at an e
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
 import numpy as np
 
+from rbflib._numerics.lengths import spread
 from rbflib._numerics.scaling import Scaling
-from rbflib._numerics.sized_steps import sized_rates
 from rbflib._support.checks import Array, check_count, check_number
-from rbflib._support.guards import checked_rate, warn, warn_stream_missed
-from rbflib.methods.stream import Stream
+from rbflib._support.guards import warn, warn_overshot
+from rbflib.methods.goals import warn_goal_missed
+from rbflib.methods.platt_stream import Rule, Stream
 from rbflib.methods.trainer import Fitted, Step, Trainer
 from rbflib.network import RBFNetwork
 from rbflib.radial import GAUSSIAN
@@ -39,7 +39,7 @@ class ExampleStep(Step):
     allocated: bool
 
 
-def learn(network: RBFNetwork, X: Array, T: Array, rule: "Rule", start: int) -> Iterator[ExampleStep]:
+def learn(network: RBFNetwork, X: Array, T: Array, rule: Rule, start: int) -> Iterator[ExampleStep]:
     """Take the examples in turn, the first at time `start`. Each one adds a unit, or moves the old ones."""
     for time, (x, target) in enumerate(zip(X, T, strict=True), start):
         offsets = x - network.centers
@@ -88,24 +88,6 @@ def adjust(
         centers=w + eta_w * pulls,  # Δw_j = η e v_j h_j (x - w_j) / σ_j²
         widths=sigma,  # they stay as they were born
     )
-
-
-class Rule(NamedTuple):
-    """`Platt`'s settings, with the defaults filled in. `schedule` is δ_max, δ_min and τ."""
-
-    epsilon: float
-    schedule: tuple[float, float, float]
-    kappa: float
-    eta: float | None
-    max_units: int
-    target_spread: float
-    target_range: float
-
-    def rates(self, network: RBFNetwork, offsets: Array, h: Array, e: Array) -> tuple[float, Array | float]:
-        """Return the learning rates of the output layer and of the centers."""
-        if self.eta is None:
-            return sized_rates(network, offsets, h, self.target_spread)
-        return checked_rate(self.eta, e, self.target_range), self.eta
 
 
 @dataclass(eq=False, repr=False)
@@ -172,7 +154,13 @@ class Platt(Trainer[ExampleStep]):
             yield from self._one_pass(stream, X, T)
             if self.goal is not None and stream.network.mean_squared_error(X, T) <= self.goal:
                 return
-        warn_stream_missed(self, stream.network, X, T, self.learning_rate, self.goal, f"epochs={self.epochs}")
+        # Twice the mean's error: a short or drifting stream can end a little above it at any rate.
+        if self.learning_rate and stream.network.error(X, T) > len(X) * spread(T) ** 2:
+            warn_overshot(self.learning_rate)
+        elif self.goal is not None:
+            warn_goal_missed(
+                self, self.goal, stream.network.mean_squared_error(X, T), f"epochs={self.epochs}"
+            )
 
     def _one_pass(self, stream: Stream, X: Array, T: Array) -> Iterator[ExampleStep]:
         """Yield the steps of `learn`, and move the stream on with them."""

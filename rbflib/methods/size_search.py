@@ -6,8 +6,8 @@ from typing import Any, Self
 
 from rbflib._numerics.lengths import count_distinct
 from rbflib._support.checks import Array, Seed, check_number, check_size_range, check_trainer_named
-from rbflib._support.defaults import default_goal
-from rbflib._support.guards import supported_units, warn_goal_missed
+from rbflib._support.guards import supported_units
+from rbflib.methods.goals import goal_for, warn_goal_missed
 from rbflib.methods.trainer import Step, Trainer, seeded
 from rbflib.methods.two_stage import TwoStage
 from rbflib.network import RBFNetwork
@@ -36,7 +36,8 @@ class SizeSearch(Trainer[SizeStep]):
     trainer : trainer with an `n_units` setting, or None
         None is ``TwoStage(widths="neighbors")``.
     goal : float or None
-        The largest acceptable mean squared error. None is a tenth of the targets' variance.
+        The largest acceptable mean squared error. None is a tenth of the targets' variance, or the noise
+        if that is more. On 25 rows or more, noise is the part of the error that neighbors do not share.
     n_units : int
         The first size.
     max_units : int
@@ -61,20 +62,19 @@ class SizeSearch(Trainer[SizeStep]):
 
     def _run(self, X: Array, T: Array) -> Iterator[SizeStep]:
         trainer = seeded(self.trainer or TwoStage(widths="neighbors"), self.random_state)
-        goal = default_goal(T) if self.goal is None else self.goal
 
-        def attempt(size: int) -> tuple[RBFNetwork, float]:
+        def attempt(size: int) -> tuple[RBFNetwork, float, float]:
             network = trainer.set_params(n_units=size).train(X, T)
-            return network, network.mean_squared_error(X, T)
+            return network, network.mean_squared_error(X, T), goal_for(network, X, T, self.goal)
 
         first_size = supported_units(X, self.n_units)
-        best, best_mse = attempt(first_size)
+        best, best_mse, goal = attempt(first_size)
         yield SizeStep(best, best, best_mse, best_mse <= goal)
 
         shrinking = best_mse <= goal
         largest = min(self.max_units, count_distinct(X))
         for size in range(first_size - 1, 0, -1) if shrinking else range(first_size + 1, largest + 1):
-            candidate, mse = attempt(size)
+            candidate, mse, goal = attempt(size)
             acceptable = mse <= goal
             if acceptable or mse < best_mse:
                 best, best_mse = candidate, mse

@@ -8,7 +8,8 @@ import numpy as np
 from rbflib._support.checks import Array, Indices, Seed, as_generator, check_choice, check_count, check_number
 from rbflib._support.guards import supported_units
 from rbflib.methods.clustering import kmeans, lvq, nearest_center
-from rbflib.methods.joint_gradient import Descent
+from rbflib.methods.joint_gradient import descend
+from rbflib.methods.joint_gradient_rates import SizedDescent, Update, watched
 from rbflib.methods.output_layer import fit_output_layer
 from rbflib.methods.trainer import Step, Trainer
 from rbflib.methods.widths import common_widths, neighbor_widths, spread_widths
@@ -89,10 +90,7 @@ class TwoStage(Trainer[StageStep]):
             network = fit_output_layer(network, X, T, self.ridge, weights)
             yield StageStep(network, 2, 0, network.error(X, T), cluster_of)
         if self.output != "lstsq":
-            descent = Descent(
-                X, T, self.learning_rate, output_only=self.output == "gradient", ridge=self.ridge
-            )
-            for epoch, trained in enumerate(descent.epochs(network, self.epochs), start=1):
+            for epoch, trained in enumerate(self._descend(network, X, T), start=1):
                 yield StageStep(trained, 2, epoch, trained.error(X, T), cluster_of)
 
     def _run_weighted(self, X: Array, T: Array, weights: Array) -> Iterator[StageStep]:
@@ -115,6 +113,19 @@ class TwoStage(Trainer[StageStep]):
         weights = np.zeros((len(centers), len(bias)))
         network = RBFNetwork(centers, self.width_factor * widths, weights, bias)
         return network.replace(radial=self.radial, normalized=self.normalized), cluster_of
+
+    def _epoch(self, network: RBFNetwork, X: Array, T: Array, step: Update) -> RBFNetwork:
+        """Take one batch step in stage two."""
+        slopes = network.gradient(X, T)
+        slopes.weights[:] += self.ridge * network.weights  # the slope of λ/2 Σ v_ij²
+        if self.output == "gradient":  # the units are frozen
+            slopes.centers[:], slopes.widths[:] = 0, 0
+        return step(network, slopes)
+
+    def _descend(self, start: RBFNetwork, X: Array, T: Array) -> Iterator[RBFNetwork]:
+        if (rate := self.learning_rate) is None:
+            return SizedDescent(X, T, ridge=self.ridge).descend(start, self.epochs, self._epoch)
+        return watched(descend(start, X, T, rate, self.epochs, self._epoch), start, X, T, rate, self.ridge)
 
     def _check_settings(self) -> None:
         check_count(self.n_units, "n_units")

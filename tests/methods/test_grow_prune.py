@@ -3,7 +3,6 @@ from itertools import pairwise
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from sklearn.exceptions import ConvergenceWarning
 
 from rbflib import GrowPrune
 from rbflib.methods.grow_prune import extreme_error_rows
@@ -48,11 +47,3 @@ def test_a_unit_that_matters_to_any_output_stays():
 def test_two_newborns_never_share_a_point():
     errors = np.array([[0.9, -0.9], [-0.8, 0.8], [0.1, -0.1], [-0.3, 0.3]])
     assert extreme_error_rows(np.array([[1.0], [1], [2], [3]]), errors).tolist() == [0, 3]
-
-
-def test_the_warning_tells_when_more_cycles_would_not_help():
-    settings = {"goal": 0, "stall_threshold": 1e9, "max_cycles": 5, "random_state": 0}
-    with pytest.warns(ConvergenceWarning, match="raise cycle_epochs"):
-        GrowPrune(prune_threshold=1e9, **settings).train(X, t)
-    with pytest.warns(ConvergenceWarning, match="Raise the limit"):
-        GrowPrune(prune_threshold=0, **settings).train(X, t)

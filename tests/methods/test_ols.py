@@ -7,8 +7,8 @@ import pytest
 from sklearn.exceptions import ConvergenceWarning
 
 from rbflib import OLS, RBFClassifier
-from rbflib._numerics.matrices import STRIP
 from rbflib.datasets import load_motorcycle
+from rbflib.methods.interpolation_system import STRIP
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 
@@ -143,8 +143,7 @@ def test_a_constant_target_has_one_step_and_no_unit(targets):
 
 
 def test_equal_inputs_give_the_mean():
-    with pytest.warns(ConvergenceWarning):
-        (step,) = OLS().steps([[5], [5], [5]], [1, 2, 6])
+    (step,) = OLS().steps([[5], [5], [5]], [1, 2, 6])
     assert step.unexplained == 1
     assert step.network.predict([[0]]).item() == 3
 
@@ -221,12 +220,20 @@ def test_the_defaults_on_real_and_on_tiny_data():
     assert OLS().train(corners, [0, 1, 1, 0]).error(corners, [0, 1, 1, 0]) < 1e-20
 
 
-def test_the_defaults_warn_of_detail_too_fine_for_them_but_not_of_noise():
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("noise", [0, 0.3])
+@pytest.mark.parametrize("length", [50, 100])
+def test_the_default_width_follows_fine_detail(length, noise):
+    X = np.linspace(0, length, 400)[:, None]
+    net = OLS().train(X, np.sin(X) + np.random.default_rng(0).normal(0, noise, X.shape))
+    assert net.mean_squared_error(X, np.sin(X)) < 0.04
+
+
+def test_a_width_too_large_for_the_detail_is_named_but_noise_is_not():
     X = np.linspace(0, 50, 200)[:, None]
     with pytest.warns(ConvergenceWarning, match="smaller width"):
-        OLS().train(X, np.sin(X))
+        OLS(width=5).train(X, np.sin(X))
     with warnings.catch_warnings(action="error"):
-        assert OLS(width=1).train(X, np.sin(X)).mean_squared_error(X, np.sin(X)) < 0.05
         for seed in range(5):
             OLS().train(X, np.random.default_rng(seed).normal(size=200))
 

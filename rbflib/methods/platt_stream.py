@@ -1,4 +1,4 @@
-"""What a run of Platt's method remembers between examples, and what its defaults become."""
+"""What a run of Platt's method remembers between examples, and its defaults and guards."""
 
 from dataclasses import dataclass
 from typing import NamedTuple, Self
@@ -8,8 +8,34 @@ import numpy as np
 from rbflib._numerics.lengths import spread
 from rbflib._numerics.scaling import Scaling
 from rbflib._support.checks import Array
+from rbflib._support.guards import DIVERGED, divergence
 from rbflib.methods.standard_units import to_raw_units
 from rbflib.network import RBFNetwork
+
+
+class Rule(NamedTuple):
+    """`Platt`'s settings, with the defaults filled in. `schedule` is δ_max, δ_min and τ."""
+
+    epsilon: float
+    schedule: tuple[float, float, float]
+    kappa: float
+    eta: float | None
+    max_units: int
+    target_spread: float
+    target_range: float
+
+    def rates(self, network: RBFNetwork, offsets: Array, h: Array, e: Array) -> tuple[float, Array | float]:
+        """Return the learning rates of the output layer and of the centers."""
+        if self.eta is not None:
+            if self.eta * np.linalg.norm(e) > np.sqrt(DIVERGED) * self.target_range:
+                raise divergence(self.eta)  # the step would throw the bias far off the data
+            return self.eta, self.eta
+        widths = network.widths[:, None]
+        slopes = h[:, None] * offsets / widths / self.target_spread
+        # How far a step of rate 1 would move the output, as a share of the error: keep that under 1.
+        gain = 1 + h @ h + np.sum(slopes**2, axis=1) @ np.sum(network.weights**2, axis=1)
+        rate = min(0.05, 1 / float(gain))
+        return rate, rate * (widths / self.target_spread) ** 2
 
 
 class StreamScales(NamedTuple):

@@ -4,10 +4,14 @@ The textbook orthogonalizes every candidate at every step. But a candidate's sha
 values of its remainder r: the squared norm rᵀr, and the products rᵀt. One product qᵀH updates them all.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy.linalg.blas import dgemv, dsymv
 
 from rbflib._support.checks import Array
+from rbflib.methods.interpolation_system import activations_at_centers
+from rbflib.network import RBFNetwork
 
 EPSILON = np.finfo(float).eps
 NOISE = 1e-22  # a column with only this share of its squared norm left is a combination of the chosen ones
@@ -15,6 +19,20 @@ STALE = 1e-6  # a running value that has shrunk by this factor has lost six digi
 TIE = 1e-9  # shares this close, relatively, are equal
 MARGIN = 100  # a gain must be this many times what rounding could take back
 BLOCK_SIZE = 2**22  # entries of H orthogonalized at a time
+
+
+class Choice(NamedTuple):
+    """The `columns` taken so far, the last one's `share`, what is left `unexplained`, and their fit."""
+
+    columns: list[int]
+    share: float
+    unexplained: float
+    weights: Array
+    bias: Array
+
+    def network(self, units: RBFNetwork) -> RBFNetwork:
+        """Return this fit as a network. `units` has every candidate, and the targets' mean as its bias."""
+        return units.select_units(self.columns).replace(weights=self.weights, bias=units.bias + self.bias)
 
 
 class Candidates:
@@ -25,12 +43,23 @@ class Candidates:
     entries: N, and with a ridge `size` more.
     """
 
-    def __init__(self, H: Array, T: Array, size: int, ridge: float, symmetric: bool) -> None:
-        self.H, self.ridge, self.symmetric = H, ridge, symmetric
-        self.length = len(H) + (size if ridge else 0)
+    def __init__(self, units: RBFNetwork, X: Array, T: Array, most: int, ridge: float, bias: bool) -> None:
+        """Offer these units, of which `most` may be taken, for centered targets T."""
+        self.symmetric = units.n_units == len(X)  # a unit on every row
+        self.H = H = activations_at_centers(units) if self.symmetric else units.hidden(X)
+        self.T, self.size, self.ridge, self.bias = T, min(most, units.n_units) + 1, ridge, bias
+        self.length = len(H) + (self.size if ridge else 0)
         self.full_norms = np.einsum("nj,nj->j", H, H)
         self.norms, self.products = self.full_norms + ridge, T.T @ H
         self.when_fresh = self.norms * np.sum(T**2)
+
+    def start(self) -> tuple[Array, Array, Array, Array]:
+        """Return room for Q, A and b, and the residual. Row 0 is the constant column, or zeros."""
+        (N, p), size, e = self.T.shape, self.size, self.padded(self.T)
+        Q, A, b = np.zeros((size, self.length)), np.zeros((size, size)), np.zeros((size, p))
+        Q[0, :N], A[0, 0] = self.bias / np.sqrt(N), np.sqrt(N)
+        self.subtract_projections(Q[:1], b[0], e)
+        return Q, A, b, e
 
     def padded(self, values: Array) -> Array:
         """Return an array with a row per example, with zeros added for the ridge's examples."""
@@ -70,10 +99,10 @@ class Candidates:
             self.products[:, block] = (rest @ residual).T
         self.when_fresh[stale] = self.norms[stale] * error
 
-    def beat_rounding(self, columns: list[int], weights: Array, gain: float, error: float) -> bool:
-        """Tell whether the last column's gain is real. Huge weights that cancel add rounding to the error."""
+    def lost_in_rounding(self, columns: list[int], weights: Array, b: Array, residual: Array) -> bool:
+        """Tell whether the last column's gain, b², is not real. Huge weights that cancel add rounding."""
         rounding = EPSILON * np.sqrt(self.full_norms[columns] @ np.sum(weights**2, axis=1))
-        return bool(gain > MARGIN * rounding * (rounding + 2 * np.sqrt(max(error - gain, 0))))
+        return not b @ b > MARGIN * rounding * (rounding + 2 * np.sqrt(max(np.sum(residual**2) - b @ b, 0)))
 
 
 def first_largest(shares: Array) -> int:
