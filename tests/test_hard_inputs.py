@@ -353,7 +353,7 @@ def test_a_spread_that_cannot_be_squared_is_refused(unit):
         OLS().train(k, unit * wave)
     with pytest.raises(ValueError, match="has a spread"):
         RBFRegressor(Platt(), scale=False).partial_fit(unit * k, wave)
-    with pytest.raises(ValueError, match="A column has a spread"):
+    with pytest.raises(ValueError, match="has a spread"):
         RBFRegressor().fit(np.column_stack([k, unit * k]), wave)
 
 

@@ -102,7 +102,8 @@ class Candidates:
     def lost_in_rounding(self, columns: list[int], weights: Array, b: Array, residual: Array) -> bool:
         """Tell whether the last column's gain, b², is not real. Huge weights that cancel add rounding."""
         rounding = EPSILON * np.sqrt(self.full_norms[columns] @ np.sum(weights**2, axis=1))
-        return not b @ b > MARGIN * rounding * (rounding + 2 * np.sqrt(max(np.sum(residual**2) - b @ b, 0)))
+        left = max(float(np.sum(residual**2) - b @ b), 0)
+        return not b @ b > MARGIN * rounding * (rounding + 2 * np.sqrt(left))
 
 
 def first_largest(shares: Array) -> int:

@@ -61,7 +61,7 @@ class Stop:
             by_chance *= np.exp(-luck / max(1, len(self.T) - len(choice.columns)))
             on_trial.append(choice)
             if choice.unexplained < by_chance:
-                yield from on_trial
+                yield from on_trial if len(choice.columns) <= self.max_units else [choice]
                 on_trial, by_chance = [], choice.unexplained
             elif len(on_trial) == PATIENCE:
                 return
@@ -75,7 +75,7 @@ class Stop:
             choices = list(select(units))
             last = choices[-1] if choices else self.start
             runs.append((last.unexplained, units, choices))
-            done = last.unexplained < self.rho or len(choices) >= self.max_units
+            done = last.unexplained < self.rho or len(last.columns) >= self.max_units
             if done or not self._detail_is_left(last.network(units), 0.01):
                 break
             units = units.replace(widths=units.widths / 2)
@@ -84,8 +84,8 @@ class Stop:
     def watched(self, choices: Iterable[Choice], units: RBFNetwork) -> Iterator[Choice]:
         """Pass on up to `max_units` choices, or else `start`. Warn if they end short."""
         last, n_units = self.start, 0
-        for n_units, choice in enumerate(choices, start=1):
-            if n_units > self.max_units:
+        for choice in choices:
+            if (n_units := len(choice.columns)) > self.max_units:
                 break
             yield (last := choice)
         if last.unexplained >= self.rho and (cause := self._cause(last.network(units), units, n_units)):
