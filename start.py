@@ -1,6 +1,8 @@
 """Set up the course's environment in .venv, then run one of its commands.
 
   python start.py                        open the course in JupyterLab (options go to Jupyter)
+  python start.py update NEW.zip         take a later release, and keep your work
+  python start.py publish TOML --out DIR write your edition for students: site, bundle and Colab
   python start.py test [--quick]         run every check, or the quick ones
   python start.py refresh [NOTEBOOK...]  run lessons again and store their outputs
   python start.py homework               generate the students' copies and the solutions
@@ -8,14 +10,16 @@
   python start.py finish OUT             add your marks; write totals, feedback and the worksheet
   python start.py term OUT...            join the graded sets into one table
   python start.py exam --out DIR         write exam papers, their keys and a Moodle question bank
-  python start.py book                   build the static site and the slides
+  python start.py book                   build your own book, with the speaker notes
   python start.py colab --out DIR        write the notebooks for Google Colab
   python start.py install [GROUP...]     only set up, with any of: browser installs grading book benchmarks
 
 The commands between the first and the last explain themselves with --help.
 """
 
+import ast
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -32,6 +36,8 @@ LONGEST_INSTALLED_PATH = 162  # characters that the deepest file in .venv adds t
 # Each command is a module in tools/, and needs these files of requirements/ beside requirements.txt.
 COMMANDS = {
     "lab": [],
+    "update": [],
+    "publish": ["book"],
     "test": ["browser", "installs", "grading", "book"],
     "refresh": [],
     "homework": [],
@@ -42,6 +48,38 @@ COMMANDS = {
     "book": ["book"],
     "colab": [],
 }
+# uv installs several times as fast as pip, but reads none of pip's settings. Each of these is handed on as a
+# variable, with the sign that parts its values, or does not matter. Under any other setting, pip installs.
+UV_SETTINGS = {
+    "index-url": ("UV_INDEX_URL", " "),
+    "extra-index-url": ("UV_EXTRA_INDEX_URL", " "),
+    "find-links": ("UV_FIND_LINKS", ","),
+    "trusted-host": ("UV_INSECURE_HOST", " "),
+    "constraint": ("UV_CONSTRAINT", " "),
+    "proxy": ("HTTP_PROXY HTTPS_PROXY http_proxy https_proxy", " "),
+    "cert": ("SSL_CERT_FILE", " "),
+    "client-cert": ("SSL_CLIENT_CERT", " "),
+    "timeout": ("UV_HTTP_TIMEOUT", " "),
+    "default-timeout": ("UV_HTTP_TIMEOUT", " "),
+    "retries": ("UV_HTTP_RETRIES", " "),
+    "no-cache-dir": ("UV_NO_CACHE", " "),
+    **dict.fromkeys(["cache-dir", "disable-pip-version-check", "progress-bar", "root-user-action"], ("", "")),
+    **dict.fromkeys(["break-system-packages", "require-virtualenv"], ("", "")),
+}
+UNFINISHED = b"An install has begun."
+
+
+def is_here(command: str) -> bool:
+    """A students' copy of the course has none of the lecturer's commands."""
+    files = (f"{command}.py", f"{command}/__main__.py")
+    return command == "install" or any((ROOT / "tools" / name).is_file() for name in files)
+
+
+def usage() -> str:
+    def kept(line: "re.Match[str]") -> str:
+        return line[0] if is_here(line[1]) else ""
+
+    return re.sub(r"  python start.py (\w+) .*\n", kept, __doc__ or "")
 
 
 def obstacle() -> str:
@@ -104,32 +142,68 @@ def make_environment() -> None:
     stamp.write_bytes(place)
 
 
-def install(requirements: Path) -> None:
+def pip_settings() -> str:
+    return subprocess.run([str(PYTHON), "-m", "pip", "config", "list"], capture_output=True).stdout.decode()
+
+
+def uv_environment(listed: str) -> "dict[str, str] | None":
+    """Return the variables under which uv obeys what `pip config list` has listed, or None if it cannot."""
+    environment = {name: value for name, value in os.environ.items() if not re.match("UV_(?!CACHE)", name)}
+    for section in ("global", "install", ":env:"):  # as in pip, the later wins
+        for name, value in re.findall(rf"(?m)^{section}\.([\w-]+)=(.*\S)", listed):
+            if name not in UV_SETTINGS:
+                return None
+            variables, sign = UV_SETTINGS[name]
+            environment.update(dict.fromkeys(variables.split(), sign.join(ast.literal_eval(value).split())))
+    return environment
+
+
+def installed(requirements: Path, with_uv: bool) -> bool:
     """Install a pinned file, unless an install of this very content has run to its end."""
     stamp, pins = VENV / f"installed-{requirements.name}", requirements.read_bytes()
-    if stamp.exists() and stamp.read_bytes() == pins:
-        return
-    stamp.unlink(missing_ok=True)
-    print(f"Installing {requirements.name}. This takes a few minutes, once ...", flush=True)
-    pip = [str(PYTHON), "-m", "pip", "install", "--only-binary", ":all:"]  # compiling needs tools, and hours
-    if subprocess.call([*pip, "-r", str(requirements)], cwd=ROOT) != 0:
+    last = stamp.read_bytes() if stamp.exists() else b""
+    if last == pins:
+        return True
+    environment = uv_environment(pip_settings()) if with_uv else None
+    if environment and not installed(ROOT / "requirements/installs.txt", with_uv=False):
+        environment = None  # a university's index may have no uv
+    print(f"Installing {requirements.name}, once ...", flush=True)
+    stamp.write_bytes(UNFINISHED)
+    # The pins are complete, compiling takes tools and hours, and a cut-off install may leave half a package.
+    options = ["--no-deps", "--only-binary", ":all:", "-r", str(requirements)]
+    options += ["--force-reinstall"] if last == UNFINISHED else []
+    status = 1
+    if environment:
+        uv = [str(PYTHON), "-m", "uv", "pip", "install", "--python", str(PYTHON), "--no-config"]
+        like_pip = ["--index-strategy", "unsafe-best-match", "--system-certs"]
+        if status := subprocess.call([*uv, *like_pip, *options], cwd=ROOT, env=environment):
+            print("uv could not install, so pip tries. That takes a few minutes ...", flush=True)
+            options.append("--force-reinstall")
+    if status and subprocess.call([str(PYTHON), "-m", "pip", "install", *options], cwd=ROOT):
+        return False
+    stamp.write_bytes(pins)
+    return True
+
+
+def install(requirements: Path) -> None:
+    if not installed(requirements, with_uv=requirements.name != "installs.txt"):
         sys.exit(
             "The install failed; pip's reason is above. If it lists versions but not the one that it needs, "
             "this system is too old for that package: see docs/install.md. Otherwise check your internet "
             "connection and free disk space, and run this command again."
         )
-    stamp.write_bytes(pins)
 
 
 def run(command: str, arguments: "list[str]") -> int:
-    """Run a module of tools/ inside .venv, from the caller's folder."""
+    """Run a module of tools/ inside .venv (but for `update`), from the caller's folder."""
     environment = {
         **os.environ,
         "PATH": os.pathsep.join([str(PYTHON.parent), os.environ.get("PATH", "")]),
         "PYTHONPATH": str(ROOT),
         "PYTHONWARNINGS": "ignore:Proactor event loop",  # pyzmq, on Windows, says that it starts a thread
     }
-    tool = subprocess.Popen([str(PYTHON), "-P", "-m", f"tools.{command}", *arguments], env=environment)
+    python = sys.executable if command == "update" else str(PYTHON)
+    tool = subprocess.Popen([python, "-P", "-m", f"tools.{command}", *arguments], env=environment)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the tool's to answer: Jupyter asks first
     signal.signal(signal.SIGTERM, lambda *_: tool.terminate())
     return tool.wait()
@@ -137,20 +211,24 @@ def run(command: str, arguments: "list[str]") -> int:
 
 def main(arguments: "list[str]") -> int:
     if arguments[:1] in (["-h"], ["--help"]):
-        print(__doc__)
+        print(usage())
         return 0
     if not arguments or arguments[0].startswith("-"):
         arguments = ["lab", *arguments]
     command, *options = arguments
     if command != "install" and command not in COMMANDS:
-        sys.exit(f"There is no command {command!r}.\n\n{__doc__}")
+        sys.exit(f"There is no command {command!r}.\n\n{usage()}")
+    if not is_here(command):
+        sys.exit(f"{command!r} is a command for lecturers, and this is a students' copy.\n\n{usage()}")
     groups = [ROOT / "requirements" / f"{group}.txt" for group in COMMANDS.get(command, options)]
     for group in groups:
         if not group.exists():
-            sys.exit(f"There is no group {group.stem!r} in requirements/.\n\n{__doc__}")
+            sys.exit(f"There is no group {group.stem!r} in requirements/.\n\n{usage()}")
 
     if obstacle():
         sys.exit(obstacle())
+    if command == "update":  # it needs no package, and the new release may bring other pins
+        return run(command, options)
     room = path_limit() - LONGEST_INSTALLED_PATH
     if len(str(ROOT)) > room:
         sys.exit(

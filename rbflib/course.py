@@ -7,34 +7,41 @@ import sys
 from importlib.util import find_spec
 from pathlib import Path
 
+from rbf_jupyter.updates.cells import with_record
+from rbf_jupyter.updates.folder import update
+from rbf_jupyter.updates.release import MANIFEST, Release, parse_manifest
 from rbflib.datasets import shipped_folder
 
-FIRST_LESSON = "00_start_here.ipynb"
+LESSONS = "[0-9][0-9]_*.ipynb"
+# Lesson 00, or the first that an edition has.
+FIRST_LESSON = min((path.name for path in shipped_folder("notebooks").glob(LESSONS)), default="")
 COURSE_FILES = (
-    "[0-9][0-9]_*.ipynb",
+    LESSONS,
     "formulas.md",
     "glossary.md",
     "practice.ipynb",
     "homework/hw[0-9][0-9].ipynb",
+    "homework/hw[0-9][0-9]_solutions.ipynb",
 )
 # No prompts about news or updates, and the formula sheet and the glossary open typeset.
 LAB_SETTINGS = Path(__file__).resolve().parent / "lab_settings"
 
 
-def copy_course(folder: Path) -> tuple[list[Path], list[Path]]:
-    """Copy every course file that `folder` lacks. Return the names copied, and the names kept."""
-    source = shipped_folder("notebooks")
-    copied, kept = [], []
-    for name in [path.relative_to(source) for files in COURSE_FILES for path in sorted(source.glob(files))]:
-        target, content = folder / name, (source / name).read_bytes()
-        target.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            with target.open("xb") as file:
-                file.write(content)
-            copied.append(name)
-        except FileExistsError:
-            kept.append(name)
-    return copied, kept
+def installed_release() -> Release:
+    """Return the notebooks that came with this package."""
+    source, files = shipped_folder("notebooks"), {}
+    for path in (path for pattern in COURSE_FILES for path in sorted(source.glob(pattern))):
+        content = path.read_bytes()
+        files[path.relative_to(source).as_posix()] = content if path.suffix == ".md" else with_record(content)
+    manifest = source.parent / MANIFEST  # a bundle has one
+    return Release(files, "", parse_manifest(manifest.read_bytes())["published"] if manifest.exists() else "")
+
+
+def copy_course(folder: Path) -> str:
+    """Copy the course into `folder`, or bring the copy that is there up to date. Return what was done."""
+    if folder.resolve() == shipped_folder("notebooks").resolve():
+        return "This is the installed course itself."
+    return update(folder, installed_release(), notebooks_only=True)
 
 
 def open_jupyterlab(folder: Path, lesson: str, options: list[str]) -> None:
@@ -54,18 +61,19 @@ def open_jupyterlab(folder: Path, lesson: str, options: list[str]) -> None:
 def main(arguments: list[str] | None = None) -> None:
     """The `rbf-course` command."""
     parser = argparse.ArgumentParser(prog="rbf-course", description=__doc__)
-    parser.add_argument("folder", type=Path, metavar="DIR", help="a file that is there is never overwritten")
+    parser.add_argument(
+        "folder", type=Path, metavar="DIR", help="an earlier copy is updated; your work stays"
+    )
     parser.add_argument("--no-launch", action="store_true", help="only copy")
     options = parser.parse_args(arguments)
     try:
-        copied, kept = copy_course(options.folder)
+        print(copy_course(options.folder), flush=True)
     except OSError as cause:
         sys.exit(
             f"Cannot copy the course into {options.folder}: {cause}. Name a folder that you can write in."
         )
-    for name in kept:
-        print(f"Kept your {name}")
-    print(f"Copied {len(copied)} files into {options.folder}, and kept {len(kept)}.", flush=True)
+    except ValueError as cause:
+        sys.exit(f"The installed course was refused, and nothing has changed: {cause}.")
     if options.no_launch:
         return
     if not all(map(find_spec, ("jupyterlab", "ipywidgets", "anywidget", "matplotlib", "pandas"))):

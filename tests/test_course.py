@@ -2,11 +2,13 @@
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 import venv
 from types import SimpleNamespace
 
+import nbformat
 import pytest
 
 from rbflib import course
@@ -27,12 +29,33 @@ def test_it_copies_what_is_missing_and_keeps_what_is_there(tmp_path, capsys):
     (folder / "homework" / "hw02.ipynb").write_text("my work")
     course.main([str(folder), "--no-launch"])
     assert (folder / "homework" / "hw02.ipynb").read_text() == "my work"
-    assert re.findall("Kept your (.*)", capsys.readouterr().out) == [os.path.join("homework", "hw02.ipynb")]
-    assert all((folder / lesson.name).read_bytes() == lesson.read_bytes() for lesson in lessons())
+    assert re.findall("Could not take every correction of (.*):", capsys.readouterr().out) == [
+        "homework/hw02.ipynb"
+    ]
+    assert all(
+        nbformat.read(folder / path.name, 4).cells == nbformat.read(path, 4).cells for path in lessons()
+    )
+
+
+def test_a_later_install_corrects_the_copy_and_keeps_the_work_in_it(tmp_path, monkeypatch):
+    def change(path, number, text):
+        notebook = nbformat.read(path, 4)
+        notebook.cells[number].source = text
+        nbformat.write(notebook, path)
+
+    (installed := tmp_path / "installed").mkdir()
+    lesson, copy = shutil.copy(lessons()[0], installed), tmp_path / "mine" / lessons()[0].name
+    monkeypatch.setattr(course, "shipped_folder", lambda _: installed)
+    course.copy_course(copy.parent)
+    change(copy, 1, "mine = 1")
+    change(lesson, 0, "# Corrected")
+    course.copy_course(copy.parent)
+    assert [cell.source for cell in nbformat.read(copy, 4).cells[:2]] == ["# Corrected", "mine = 1"]
 
 
 def test_every_link_in_the_copy_stays_inside_it(tmp_path):
-    copied, _ = course.copy_course(tmp_path)
+    course.copy_course(tmp_path)
+    copied = [path.relative_to(tmp_path) for path in tmp_path.rglob("[!.]*.*")]
     links = [
         (name, target)
         for name in copied

@@ -184,7 +184,13 @@ def test_nothing_that_students_get_holds_a_secret(name):
         secrets += masters.solution_code(part.answer)
         secrets += [code for code, _ in part.wrong_answers]
     handed_out = {"the copy": squeezed("".join(cell.source for cell in copy.cells))}
-    for file in course_files(ROOT):
+    pages = [
+        *lessons(),
+        *ROOT.glob("notebooks/*.md"),
+        ROOT / "notebooks/practice.ipynb",
+        *ROOT.glob("docs/*.md"),
+    ]
+    for file in [*course_files(ROOT), *map(str, pages)]:
         if file.endswith(".ipynb"):
             handed_out[file] = squeezed("".join(c.source for c in nbformat.read(ROOT / file, 4).cells))
         elif file.endswith((".py", ".md")):

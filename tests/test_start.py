@@ -11,18 +11,19 @@ import start
 
 
 class Machine:
-    """Stands in for venv and pip: records the calls, and fails the ones that it is told to."""
+    """Stands in for venv, pip and uv: records the calls, and fails the ones that it is told to."""
 
     def __init__(self):
         self.calls, self.outcome, self.python = [], {}, b"3.11"
 
-    def __call__(self, command, cwd=None):
+    def __call__(self, command, cwd=None, env=None):
         module = command[2]
         self.calls.append(module)
         if isinstance(self.outcome.get(module), BaseException):
             raise self.outcome[module]
-        if module == "pip":
+        if module in ("pip", "uv"):
             assert "--only-binary" in command
+            self.command = command
         elif "--clear" in command or not start.PYTHON.exists():  # venv leaves a Python that is there
             shutil.rmtree(start.VENV, ignore_errors=True)
             start.PYTHON.parent.mkdir(parents=True)
@@ -50,7 +51,9 @@ def machine(tmp_path, monkeypatch):
     (root / "requirements").mkdir(parents=True)
     (root / "requirements.txt").write_text("numpy==1\n")
     (root / "requirements" / "grading.txt").write_text("nbgrader==1\n")
+    (root / "requirements" / "installs.txt").write_text("uv==1\n")
     settle_in(root, monkeypatch)
+    monkeypatch.setattr(start, "pip_settings", lambda: "")
     machine = Machine()
     monkeypatch.setattr(subprocess, "call", machine)
     monkeypatch.setattr(start, "identity", machine.identity)
@@ -59,29 +62,50 @@ def machine(tmp_path, monkeypatch):
 
 
 def test_it_installs_once_and_again_only_for_a_change(machine):
-    assert machine.set_up() == ["venv", "pip"]
+    assert machine.set_up() == ["venv", "pip", "uv"]
     assert machine.set_up() == []
     (start.ROOT / "requirements.txt").write_text("numpy==2\n")
-    assert machine.set_up() == ["pip"]
-    assert machine.set_up("grading") == ["pip"]
+    assert machine.set_up() == ["uv"]
+    assert machine.set_up("grading") == ["uv"]
     assert machine.set_up("grading") == []
 
 
 def test_an_interrupted_install_is_finished_even_if_the_change_is_undone(machine):
     machine.set_up()
     (start.ROOT / "requirements.txt").write_text("numpy==2\n")
-    machine.outcome["pip"] = KeyboardInterrupt()
+    machine.outcome["uv"] = KeyboardInterrupt()
     with pytest.raises(KeyboardInterrupt):
         machine.set_up()
     machine.outcome.clear()
     (start.ROOT / "requirements.txt").write_text("numpy==1\n")
-    assert machine.set_up() == ["pip"]
+    assert machine.set_up() == ["uv"] and "--force-reinstall" in machine.command
+
+
+def test_pip_installs_where_uv_fails_or_cannot_obey(machine, monkeypatch):
+    machine.outcome["uv"] = 1
+    assert machine.set_up() == ["venv", "pip", "uv", "pip"]
+    monkeypatch.setattr(start, "pip_settings", lambda: "global.no-index='true'")
+    assert machine.set_up("grading") == ["pip"]
+
+
+def test_uv_gets_the_index_and_the_proxy_that_are_set_for_pip(monkeypatch):
+    monkeypatch.setenv("UV_DEFAULT_INDEX", "https://elsewhere.example.org")
+    given = start.uv_environment(
+        ":env:.index-url='https://env.example.org'\r\n"
+        "download.no-index='true'\r\n"
+        "global.index-url='https://file.example.org'\r\n"
+        "global.proxy='http://proxy.example.org:3128'\r\n"
+        "install.find-links='\\nC:\\\\one\\nC:\\\\two'\r\n"
+    )
+    assert given["UV_INDEX_URL"] == "https://env.example.org" and "UV_DEFAULT_INDEX" not in given
+    assert given["HTTPS_PROXY"] == given["http_proxy"] == "http://proxy.example.org:3128"
+    assert given["UV_FIND_LINKS"] == r"C:\one,C:\two"
 
 
 def test_a_moved_folder_is_set_up_again(machine, monkeypatch):
     machine.set_up()
     settle_in(start.ROOT.rename(start.ROOT.with_name("elsewhere")), monkeypatch)
-    assert machine.set_up() == ["venv", "pip"]
+    assert machine.set_up() == ["venv", "pip", "uv"]
 
 
 @pytest.mark.parametrize(("module", "advice"), [("venv", "python3-venv"), ("pip", "internet connection")])
@@ -96,7 +120,7 @@ def test_a_failure_says_what_to_do_and_is_tried_again(machine, module, advice):
 def test_an_environment_made_by_another_python_is_replaced(machine):
     machine.set_up("grading")
     machine.python = b"3.15"
-    assert machine.set_up("grading") == ["venv", "pip", "pip"]
+    assert machine.set_up("grading") == ["venv", "pip", "uv", "uv"]
     assert start.PYTHON.read_bytes() == b"3.15"
 
 

@@ -11,10 +11,13 @@ from pathlib import Path
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
-from tools import ROOT, is_folded, lessons
+from rbf_jupyter.updates.cells import RECORD
+from tools import ROOT, is_folded
+from tools.edition import read_edition
+from tools.edition.pages import LINK, edition_pages, record_homework
 from tools.homework import masters
 from tools.homework.bundle import course_files
-from tools.homework.copies import blank_homework, write_copy
+from tools.homework.copies import write_copy
 from tools.refresh import KERNEL
 
 SET_UP_TITLE = "# @title Set-up for Colab: run this cell first"
@@ -34,12 +37,13 @@ def unpack_rbflib(archive):
 
 
 unpack_rbflib("{{archive}}")"""
-LOCAL_LINK = re.compile(r"(?<!!)\[([^\[\]]+)\]\([\w./-]+\.(?:ipynb|md)(?:#[^)\s]*)?\)")
 
 
 def packed_library() -> str:
     """Return rbflib and the course's data as a zip file in base64, the same from run to run."""
-    names = [name for name in course_files(ROOT) if re.fullmatch(r"rbflib/.*|data/.*", name)]
+    names = [
+        name for name in [*course_files(ROOT), "data/README.md"] if name.startswith(("rbflib/", "data/"))
+    ]
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:
         for name in names:
@@ -51,7 +55,7 @@ def for_colab(notebook: NotebookNode, archive: str) -> NotebookNode:
     """Change a notebook in place: add the set-up, fold what is folded, and undo links to other files."""
     for cell in notebook.cells:
         if cell.cell_type == "markdown":
-            cell.source = LOCAL_LINK.sub(r"\1", cell.source)
+            cell.source = LINK.sub(r"\1", cell.source)
         elif is_folded(cell):  # Colab shows a title in its place. A figure's is its first comment.
             label = masters.grade_id(cell).removeprefix("ex").removesuffix("_check")
             titled = f"Check of exercise {label}\n{cell.source}" if label else cell.source.removeprefix("# ")
@@ -69,31 +73,34 @@ def as_on_a_laptop(source: str) -> str:
     return "" if source.startswith(SET_UP_TITLE) else re.sub(r"\A# ?@title .*\n", "", source)
 
 
-def edition(root: Path) -> dict[str, NotebookNode]:
-    """Return every notebook of the edition, by its file's name."""
-    notebooks = {}
-    for path in [*lessons(root), *root.glob("notebooks/practice.ipynb")]:
-        try:
-            notebooks[path.name] = masters.parse(path.read_bytes())
-        except ValueError as cause:
-            raise ValueError(f"{path.name}: {cause}") from None
-    for name in ("formulas", "glossary"):  # Colab typesets only notebooks
-        page = new_markdown_cell((root / f"notebooks/{name}.md").read_text(encoding="utf-8-sig"), id=name)
-        notebooks[f"{name}.ipynb"] = new_notebook(cells=[page], metadata={"kernelspec": KERNEL})
-    notebooks |= {f"homework/{name}": notebook for name, notebook in blank_homework(root).items()}
-    archive = packed_library()
-    return {name: for_colab(notebook, archive) for name, notebook in notebooks.items()}
+def notebooks(pages: dict[str, bytes]) -> dict[str, NotebookNode]:
+    """Return an edition's notebooks for Colab, by their files' names."""
+    found, archive = {}, packed_library()
+    for name, content in pages.items():
+        if name.endswith(".ipynb"):
+            notebook = masters.parse(content)
+            del notebook.metadata[RECORD]  # `update` does not reach Colab
+        elif name.startswith("notebooks/"):  # Colab typesets only notebooks
+            page = new_markdown_cell(content.decode(), id=Path(name).stem)
+            notebook = new_notebook(cells=[page], metadata={"kernelspec": KERNEL})
+        else:
+            continue
+        found[name.removeprefix("notebooks/").replace(".md", ".ipynb")] = for_colab(notebook, archive)
+    return found
 
 
 def main(arguments: list[str], root: Path = ROOT) -> int:
     parser = argparse.ArgumentParser(prog="python start.py colab", description=__doc__)
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="an edited file there is kept")
     parser.add_argument("--force", action="store_true", help="replace edited files too, keeping a backup")
+    parser.add_argument("--course", type=Path, metavar="course.toml", help="default: the whole course")
     options = parser.parse_args(arguments)
     if options.out.resolve().is_relative_to((root / "notebooks").resolve()):
         parser.error("--out must lie outside notebooks/, which holds the edition for laptops")
     try:
-        for name, notebook in edition(root).items():
+        pages = edition_pages(edition := read_edition(options.course, root))
+        record_homework(edition, pages)
+        for name, notebook in notebooks(pages).items():
             print(f"{name}: {write_copy(notebook, options.out / name, options.force)}")
     except (OSError, ValueError) as cause:
         parser.exit(1, f"The edition for Colab was not written whole: {cause}\n")

@@ -16,6 +16,8 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_outp
 
 import rbflib
 from tools import ROOT, lessons
+from tools.edition import read_edition
+from tools.edition.pages import linked_within
 from tools.homework import masters
 from tools.homework.copies import blank_homework
 from tools.refresh import KERNEL
@@ -24,6 +26,7 @@ pytest.importorskip("myst_nb", reason="the book's tests need: python start.py in
 
 from tools.book import __main__ as book
 from tools.book import pages as book_pages
+from tools.book import site as sites
 from tools.book.links import broken_links
 from tools.book.live import is_explorer, is_playground
 
@@ -32,6 +35,10 @@ pytestmark = pytest.mark.slow
 SECRET = "zanzibar"  # a word that the search index keeps whole
 TEX_ERRORS = "[data-mjx-error], mjx-container [fill=red]"  # an unknown command is only drawn in red
 needs_masters = pytest.mark.skipif(not masters.master_paths(), reason="this course has no instructor/")
+
+
+def build(root, out):
+    sites.build(read_edition(root=root), out, for_lecturer=True)
 
 
 def edit(path, change):
@@ -63,7 +70,7 @@ def site(tmp_path_factory):
         edit(path, plant)
         edit(root / masters.COPIES / path.name, answer)
         edit(root / masters.SOLUTIONS / path.name, answer)
-    book.build(root, root / "book")
+    build(root, root / "book")
     return root / "book"
 
 
@@ -80,7 +87,7 @@ def text_of(path):
 @needs_masters
 def test_no_solution_hidden_test_or_students_work_is_in_any_file(site):
     assert SECRET in masters.master_paths(site.parent)[0].read_text(encoding="utf-8")
-    assert [name for name in book.files_in(site) if SECRET.encode() in (site / name).read_bytes()] == []
+    assert [name for name in sites.files_in(site) if SECRET.encode() in (site / name).read_bytes()] == []
 
 
 @needs_masters
@@ -114,8 +121,9 @@ def test_figures_keep_their_alt_text_and_lectures_link_to_their_slides(site, pat
     assert alts and [html.unescape(alt) for alt in found] == alts
 
 
-def test_the_site_is_under_60_mb(site):
-    assert sum((site / name).stat().st_size for name in book.files_in(site)) < 60e6
+def test_the_site_is_under_60_mb_without_its_downloads(site):
+    names = [name for name in sites.files_in(site) if not name.startswith(("colab/", "rbf-course.zip"))]
+    assert sum((site / name).stat().st_size for name in names) < 60e6
 
 
 def test_reference_has_every_public_name(site):
@@ -179,7 +187,7 @@ def on_a_phone(page):
 
 def test_every_other_page_is_typeset_and_fits_a_phone(page, site):
     names = [
-        name for name in book.files_in(site) if re.fullmatch(r"(?!_|slides/|notebooks/\d).*\.html", name)
+        name for name in sites.files_in(site) if re.fullmatch(r"(?!_|slides/|notebooks/\d).*\.html", name)
     ]
     faults, formulas = {}, 0
     for name in sorted(names):
@@ -376,7 +384,7 @@ def toy_course(root, text):
 )
 def test_a_broken_link_fails_the_build(tmp_path, text, complaints):
     with pytest.raises(ValueError) as failure:
-        book.build(toy_course(tmp_path, text), tmp_path / "book")
+        build(toy_course(tmp_path, text), tmp_path / "book")
     assert [words for words in complaints if words not in str(failure.value)] == []
     assert not (tmp_path / "book").exists()
 
@@ -385,7 +393,7 @@ def test_a_lesson_that_was_not_run_fails_the_build(tmp_path):
     cells = [new_markdown_cell("# Toy"), new_code_cell("show()")]
     nbformat.write(new_notebook(cells=cells), toy_course(tmp_path, "") / "notebooks/01_toy.ipynb")
     with pytest.raises(ValueError, match="01_toy.ipynb: .*start.py refresh"):
-        book.build(tmp_path, tmp_path / "book")
+        build(tmp_path, tmp_path / "book")
 
 
 def test_link_check_allows_the_web_to_be_linked_but_not_loaded(tmp_path):
@@ -432,7 +440,8 @@ def test_two_pictures_of_one_cell_keep_their_own_alt_text():
 
 def test_manual_links_out_of_the_book_become_text():
     text = "[a](../start.py) [b](../instructor/solutions/hw01.ipynb) [c](book.md#x) [d](https://example.org)"
-    assert book_pages.manual_page(text, "docs") == "a b [c](book.md#x) [d](https://example.org)"
+    kept = linked_within(f"{text} [e](misspelt.md)", "docs/page.md", {"docs/book.md"}, read_edition())
+    assert kept == "a b [c](book.md#x) [d](https://example.org) [e](misspelt.md)"
 
 
 @pytest.mark.parametrize("name", ["", "thesis.txt"], ids=["folder", "file"])
@@ -440,7 +449,7 @@ def test_out_that_is_not_a_book_is_refused_and_kept(tmp_path, capsys, name):
     (tmp_path / "thesis.txt").write_text("mine")
     assert book.main(["--out", str(tmp_path / name)]) == 1
     assert "is not a book" in capsys.readouterr().err
-    assert book.files_in(tmp_path) == {"thesis.txt"} and (tmp_path / "thesis.txt").read_text() == "mine"
+    assert sites.files_in(tmp_path) == {"thesis.txt"} and (tmp_path / "thesis.txt").read_text() == "mine"
 
 
 def test_a_new_book_removes_only_what_the_last_one_wrote(tmp_path):
@@ -448,7 +457,7 @@ def test_a_new_book_removes_only_what_the_last_one_wrote(tmp_path):
     for name in ("first", "second"):
         (tmp_path / name).mkdir()
         (tmp_path / name / f"{name}.html").touch()
-    book.publish(tmp_path / "first", out)
+    sites.replace_site(tmp_path / "first", out, sites.BOOK_FILES)
     (out / "CNAME").touch()
-    book.publish(tmp_path / "second", out)
-    assert book.files_in(out) == {book.MANIFEST, "CNAME", "second.html"}
+    sites.replace_site(tmp_path / "second", out, sites.EDITION_FILES)
+    assert sites.files_in(out) == {sites.EDITION_FILES, "CNAME", "second.html"}

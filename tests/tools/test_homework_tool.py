@@ -3,17 +3,13 @@
 import os
 import shutil
 import subprocess
-import sys
-import zipfile
 
 import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output, new_raw_cell
 
-from tools import ROOT, git
 from tools.homework import __main__ as homework
 from tools.homework import masters
-from tools.homework.bundle import course_files
 
 MASTER, SOLUTION, COPY = (
     f"{folder}/hw01.ipynb" for folder in (masters.MASTERS, masters.SOLUTIONS, masters.COPIES)
@@ -238,56 +234,3 @@ def test_bad_arguments_are_explained(course, capsys, monkeypatch, arguments, wor
     with pytest.raises(SystemExit) as stop:
         homework.main(arguments, course)
     assert stop.value.code and words in capsys.readouterr().err
-
-
-def bundled(course):
-    assert homework.main(["--bundle", str(course / "course.zip")], course) == 0
-    with zipfile.ZipFile(course / "course.zip") as archive:
-        return {name.removeprefix("rbf-course/"): archive.read(name) for name in archive.namelist()}
-
-
-def test_bundle_has_fresh_copies_and_no_stray_files(course):
-    wanted = ["start.py", "data/toy.csv", "notebooks/01_toy.ipynb"]
-    strays = [
-        "grades.csv",
-        "data/grades.csv",
-        "notebooks/01_toy-Copy1.ipynb",
-        "notebooks/homework/Nowak.ipynb",
-    ]
-    for name in [*wanted, *strays]:
-        (course / name).write_text("")
-    fresh = (course / COPY).read_bytes()
-    change(course / COPY, answer)
-    files = bundled(course)
-    assert set(files) == {*wanted, "data/README.md", COPY} and files[COPY] == fresh
-
-
-@needs_git
-def test_bundle_of_a_checkout_leaves_out_untracked_files(course, capsys):
-    commit(course)
-    (course / "notebooks/02_my_answers.ipynb").write_text("")
-    assert set(bundled(course)) == {"data/README.md", COPY}
-    assert "does not track it: notebooks/02_my_answers.ipynb" in capsys.readouterr().out
-
-
-@pytest.mark.skipif(not masters.master_paths(), reason="this copy of the course has no instructor/ folder")
-class TestBundleOfThisCourse:
-    def test_every_tracked_file_for_students_is_in_it(self):
-        if (tracked := git(ROOT, "ls-files", "-z")) is None:
-            pytest.skip("not a git checkout")
-        left_out = set(tracked.decode().split("\0")[:-1]) - set(course_files(ROOT))
-        expected = ("instructor/", ".ci/", ".github/", masters.COPIES)
-        assert {name for name in left_out if not name.startswith(expected)} == set(), "add to bundle.CONTENTS"
-
-    @pytest.mark.slow
-    def test_unpacked_it_says_why_homework_cannot_be_generated(self, tmp_path):
-        homework.main(["--bundle", str(tmp_path / "course.zip")])
-        shutil.unpack_archive(tmp_path / "course.zip", tmp_path)
-        unpacked = tmp_path / "rbf-course"
-        assert len(os.listdir(unpacked / masters.COPIES)) == len(masters.master_paths())
-        command, environment = (
-            [sys.executable, "-m", "tools.homework"],
-            {**os.environ, "PYTHONPATH": str(unpacked)},
-        )
-        result = subprocess.run(command, cwd=unpacked, env=environment, capture_output=True, text=True)
-        assert result.returncode == 1 and "has no instructor/masters" in result.stderr

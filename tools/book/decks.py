@@ -130,7 +130,7 @@ def _column(text: str, root: Path, lesson: str) -> str:
     return f'<div class="column">{"".join(steps)}</div>'
 
 
-def deck(root: Path, path: Path) -> str:
+def deck(root: Path, path: Path, notes: bool = True) -> str:
     """Return the page of the deck in `path`, with figures from the course in `root`."""
     slides, lesson, sections = read_slides(path), path.stem, []
     for number, slide in enumerate(slides, 1):
@@ -139,21 +139,23 @@ def deck(root: Path, path: Path) -> str:
         if number == 1:
             tag = "h1"
             footer = f'<a href="../notebooks/{escape(lesson)}.html">Read the lesson</a>'
-            footer += '<span class="keys">Space: next step · S: speaker view · F: full screen</span>'
+            speaker = "S: speaker view · " if notes else ""
+            footer += f'<span class="keys">Space: next step · {speaker}F: full screen</span>'
+        aside = f'<aside class="notes">{MARKDOWN.render(slide.notes)}</aside>' if notes else ""
         sections.append(
             f'<section><div class="sheet"><{tag}>{MARKDOWN.renderInline(slide.headline)}</{tag}>\n'
             f'<div class="body">{columns}</div>\n<footer>{footer}</footer></div>\n'
-            f'<aside class="notes">{MARKDOWN.render(slide.notes)}</aside></section>'
+            f"{aside}</section>"
         )
     return PAGE.format(title=escape(slides[0].headline), sections="\n".join(sections))
 
 
-def write_decks(root: Path, site: Path, pattern: str = "*") -> None:
+def write_decks(root: Path, site: Path, *patterns: str, notes: bool = True) -> None:
     """Write the decks whose names match, and the files that they load. A missing figure raises ValueError."""
     shutil.copytree(STYLE / "slides", site / "slides", dirs_exist_ok=True)
-    for path in sorted(root.glob(f"slides/{pattern}.md")):
+    for path in sorted(path for pattern in patterns or "*" for path in root.glob(f"slides/{pattern}.md")):
         try:
-            (site / "slides" / f"{path.stem}.html").write_text(deck(root, path), encoding="utf-8")
+            (site / "slides" / f"{path.stem}.html").write_text(deck(root, path, notes), encoding="utf-8")
         except ValueError as cause:
             raise ValueError(f"slides/{path.name}: {cause}") from None
     (site / "_static/mathjax").mkdir(parents=True, exist_ok=True)

@@ -23,7 +23,7 @@ from nbformat import NotebookNode
 from PIL import Image
 
 from rbflib.teaching import Explorer
-from tools import ROOT, lessons
+from tools import ROOT
 from tools.book.live import frames_folder, is_explorer
 from tools.book.pages import read_notebook
 from tools.refresh import ONE_THREAD
@@ -123,9 +123,9 @@ def drawn(lesson: Path, cache: Path) -> Path:
     return folder
 
 
-def write_frames(root: Path, site: Path, cache: Path = CACHE) -> None:
-    """Put the frames of every explorer into the site."""
-    for lesson in lessons(root):
+def write_frames(lessons: list[Path], site: Path, cache: Path = CACHE) -> None:
+    """Put the frames of these lessons' explorers into the site."""
+    for lesson in lessons:
         if needed_cells(lesson):
             shutil.copytree(drawn(lesson, cache), site / frames_folder(lesson.stem))
 

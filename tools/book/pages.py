@@ -1,7 +1,6 @@
-"""Gather the book's sources in a folder of their own, so that Sphinx never sees a master or a solution."""
+"""Gather the book's sources in a folder of their own, so that Sphinx sees only what the edition holds."""
 
 import posixpath
-import re
 import shutil
 from pathlib import Path
 from typing import get_args
@@ -11,22 +10,23 @@ from nbformat import NotebookNode
 
 import rbflib
 from rbflib.methods.trainer import Step, Trainer
-from tools import ROOT, is_folded, lessons
+from tools import LESSON_NAME, ROOT, is_folded, lessons
 from tools.book.live import alt_text, has_figure, is_explorer, is_picture, is_playground, live_html
+from tools.edition import Edition
+from tools.edition.pages import MANUAL, as_text, title_of
 from tools.homework import masters
-from tools.homework.copies import blank_homework
 
 STYLE = Path(__file__).with_name("style")
+BUNDLE = "rbf-course.zip"
+LESS_THAN = "\N{FULLWIDTH LESS-THAN SIGN}"  # stands for < in the title, which the theme does not escape
+SPEAKER_VIEW = """
+**S** opens the speaker's notes in a second window. In the notes, "Step:" means that you press a key first.
+Work a live picture in the projected window, since the second window has only a copy.
+"""
 
 
 def has_deck(lesson: str, root: Path = ROOT) -> bool:
     return (root / "slides" / f"{lesson}.md").is_file()
-
-
-def title_of(notebook: NotebookNode) -> str:
-    if not notebook.cells or not (heading := re.match("# (.+)", notebook.cells[0].source)):
-        raise ValueError("its first cell must start with a title, such as '# 02 · The forward pass'")
-    return heading[1]
 
 
 def read_notebook(path: Path) -> NotebookNode:
@@ -38,16 +38,6 @@ def read_notebook(path: Path) -> NotebookNode:
     except ValueError as cause:
         raise ValueError(f"{path.name}: {cause}") from None
     return notebook
-
-
-def manual_page(text: str, folder: str) -> str:
-    """Return a page of the manual with its links to the rest of the repository as plain text."""
-
-    def kept(link: re.Match[str]) -> str:
-        target = posixpath.normpath(f"{folder}/{link[2]}")
-        return link[0] if re.match(r"(docs|notebooks)/.|data/README\.md", target) else link[1]
-
-    return re.sub(r"(?<!!)\[([^\[\]]+)\]\((?!\w+:|#)([^)\s]+)\)", kept, text)
 
 
 def trainers_page() -> str:
@@ -66,41 +56,75 @@ def _live_figure(lesson_stem: str, cell: NotebookNode, root: str) -> str:
     return f'<div class="live-figure">{live_html(lesson_stem, cell, root)}</div>'
 
 
-def front_page(root: Path) -> str:
+def _contents(names: list[str]) -> str:
+    """Return the site's navigation, for the pages that it has."""
+    docs = {reader: [f"docs/{page}.md" for page in pages] for reader, pages in MANUAL.items()}
+    reference = [f"reference/{page}.rst" for page in ("network", "trainers", "estimators", "datasets")]
+    revision = [f"notebooks/{page}" for page in ("formulas.md", "glossary.md", "practice.ipynb")]
+    parts = {
+        "Lessons": [name for name in names if LESSON_NAME.fullmatch(name.removeprefix("notebooks/"))],
+        "Homework": [name for name in names if name.startswith(masters.COPIES)],
+        "For revision": [*revision, "slides.md"],
+        **docs,
+        "For students": ["downloads.md", *docs["For students"]],
+        "The library": [*docs["The library"], *reference, "data/README.md"],
+    }
+    parts["Other pages"] = sorted(set(names).difference(*parts.values()))
+    return "".join(
+        f"\n```{{toctree}}\n:caption: {caption}\n:maxdepth: 1\n\n{entries}```\n"
+        for caption, part in parts.items()
+        if (entries := "".join(f"{name}\n" for name in part if name in names))
+    )
+
+
+def front_page(edition: Edition, names: list[str]) -> str:
     """Return the front page, with the course's first playground in place of its mark."""
     figures = (
         _live_figure(path.stem, cell, "")
-        for path in lessons(root)
+        for path in lessons(edition.root)
         for cell in read_notebook(path).cells
         if is_playground(cell)
     )
     page = (STYLE / "pages/index.md").read_text(encoding="utf-8")
-    return page.replace("% playground", f"~~~~~~{{raw}} html\n{next(figures, '<br>')}\n~~~~~~")
+    page = page.replace("% playground", f"~~~~~~{{raw}} html\n{next(figures, '<br>')}\n~~~~~~")
+    return f"# {as_text(edition.title.replace('<', LESS_THAN))}\n\n{page}{_contents(names)}"
 
 
-def write_sources(root: Path, sources: Path) -> None:
-    """Lay out the pages as in the repository, so that their links hold."""
-    shutil.copytree(STYLE / "pages", sources)
-    pages = {"index.md": front_page(root), "reference/trainers.rst": trainers_page()}
-    for path in [*lessons(root), root / "notebooks/practice.ipynb"]:
-        pages[f"notebooks/{path.name}"] = nbformat.writes(read_notebook(path))
-    for name, notebook in blank_homework(root).items():
-        pages[f"{masters.COPIES}/{name}"] = nbformat.writes(notebook)
-    for name in ("notebooks/formulas.md", "notebooks/glossary.md"):
-        pages[name] = (root / name).read_text(encoding="utf-8-sig")
-    for path in [*root.glob("docs/**/*.md"), root / "data/README.md"]:
-        name = path.relative_to(root).as_posix()
-        pages[name] = manual_page(path.read_text(encoding="utf-8-sig"), posixpath.dirname(name))
-    pages["slides.md"] = (sources / "slides.md").read_text(encoding="utf-8") + "".join(
-        f'\n- <a href="slides/{path.stem}.html">{title_of(read_notebook(path))}</a>'
-        for path in lessons(root)
-        if has_deck(path.stem, root)
-    )
-    files = {name: text.encode() for name, text in pages.items()}
-    files |= {path.relative_to(root).as_posix(): path.read_bytes() for path in root.glob("docs/**/*.png")}
+def _notebook_links(name: str, root: str) -> list[str]:
+    """Return the links to a notebook's two files. `root` leads from the page to the top of the site."""
+    files = {"for Jupyter": f"_sources/{name}", "for Colab": name.replace("notebooks/", "colab/", 1)}
+    return [f'<a href="{root}{file}" download>{words}</a>' for words, file in files.items()]
+
+
+def write_files(folder: Path, files: dict[str, bytes]) -> None:
     for name, content in files.items():
-        (sources / name).parent.mkdir(parents=True, exist_ok=True)
-        (sources / name).write_bytes(content)
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
+
+
+def write_sources(edition: Edition, pages: dict[str, bytes], sources: Path, notes: bool) -> None:
+    """Lay out an edition's `pages` as in the repository, so that their links hold, and add the site's own."""
+    shutil.copytree(STYLE / "pages", sources)
+    titles = {path.stem: title_of(read_notebook(path)) for path in edition.lesson_paths}
+    own = {name: (sources / name).read_text(encoding="utf-8") for name in ("slides.md", "downloads.md")}
+    own["slides.md"] += SPEAKER_VIEW * notes + "".join(
+        f'\n- <a href="slides/{stem}.html">{title}</a>'
+        for stem, title in titles.items()
+        if has_deck(stem, edition.root)
+    )
+    own["downloads.md"] += "".join(
+        f"| {title_of(masters.parse(content))} | {' | '.join(_notebook_links(name, ''))} |\n"
+        for name, content in pages.items()
+        if name.endswith(".ipynb")
+    )
+    own["reference/trainers.rst"] = trainers_page()
+    write_files(sources, {**pages, **{name: text.encode() for name, text in own.items()}})
+    names = [path.relative_to(sources).as_posix() for path in sorted(sources.rglob("*.*"))]
+    names.remove("index.md")
+    (sources / "index.md").write_text(front_page(edition, names), encoding="utf-8")
+    for path in edition.root.glob("docs/*.png"):
+        if any(f"]({path.name})".encode() in page for page in pages.values()):
+            shutil.copy(path, sources / "docs")
 
 
 def _described_pictures(cell: NotebookNode) -> list[NotebookNode]:
@@ -131,7 +155,9 @@ def for_reading(docname: str, text: str) -> str:
             live = nbformat.v4.new_output("display_data", {"text/html": _live_figure(name, cell, "../")})
             cell.outputs = [*(output for output in cell.outputs if not is_picture(output)), live]
         cells += _described_pictures(cell)
+    links = " or ".join(_notebook_links(f"{docname}.ipynb", "../" * docname.count("/")))
+    cells[0].source += f"\n\n**Notebook:** download it {links}."
     if has_deck(name):
-        cells[0].source += f'\n\n**Slides:** <a href="../slides/{name}.html">project this lesson</a>.'
+        cells[0].source += f' **Slides:** <a href="../slides/{name}.html">project this lesson</a>.'
     notebook.cells = cells
     return nbformat.writes(notebook)

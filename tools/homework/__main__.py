@@ -7,8 +7,10 @@ from pathlib import Path
 from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
 
 from tools import ROOT, git
+from tools.edition import read_edition
+from tools.edition.pages import edition_pages, record_homework
 from tools.homework import masters
-from tools.homework.bundle import write_bundle
+from tools.homework.bundle import bundle
 from tools.homework.copies import write_copy
 from tools.refresh import executed, store
 
@@ -71,7 +73,10 @@ def main(arguments: list[str], root: Path = ROOT) -> int:
         if options.sets or options.force or options.bundle.suffix.lower() != ".zip":
             parser.error("--bundle takes a file name that ends in .zip, and no sets or --force")
         try:
-            print(f"{options.bundle}: {write_bundle(root, options.bundle)} files")
+            pages = edition_pages(edition := read_edition(root=root))
+            record_homework(edition, pages)
+            options.bundle.write_bytes(bundle(edition, pages))
+            print(f"{options.bundle} holds the whole course. `publish` releases it week by week.")
         except (OSError, ValueError) as cause:
             parser.exit(1, f"{options.bundle} was not written: {cause}\n")
         return 0

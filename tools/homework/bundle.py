@@ -1,65 +1,73 @@
-"""Pack the course for handing out to students."""
+"""Pack an edition for handing out to students."""
 
 import io
 import re
 import zipfile
+from datetime import UTC, datetime
 from pathlib import Path
 
-import nbformat
-
-from tools import git
+from rbf_jupyter.updates.release import FOLDER, MANIFEST, Release
+from tools import ROOT, git
+from tools.edition import TITLE, Edition
+from tools.edition.pages import as_text, title_of
 from tools.homework import masters
 
-FOLDER = "rbf-course"
 # A file goes in only if it is named here, so that grades and submissions left in the course stay out.
 CONTENTS = [
-    *["README.md", "CHANGELOG.md", "LICENSE", ".gitignore", ".gitattributes"],
-    *["package.json", "biome.json", ".npmrc"],
-    *["start.py", "pyproject.toml", "requirements.txt", "requirements/*.txt", "requirements/pin.sh"],
-    *["rbflib/**/*.py", "rbflib/py.typed", "tools/**/*.py", "tests/**/*.py", "benchmarks/*.py"],
-    *["rbflib/lab_settings/*.json", "rbflib/teaching/playgrounds/*.js", "rbflib/teaching/playgrounds/*.css"],
-    *[f"tests/released/**/*.{kind}" for kind in ("txt", "json", "joblib")],
-    *["rbf_jupyter/*.py", "rbf_jupyter/*.json", "hub/jupyterhub_config.py", "tests/tools/colab-versions.txt"],
-    "editions/*.toml",
-    *["tools/grade/marking.css", "tools/grade/marking.js"],
-    *[f"tools/book/style/**/*.{kind}" for kind in ("css", "js", "md", "rst")],
-    *["notebooks/formulas.md", "notebooks/glossary.md", "notebooks/practice.ipynb"],
-    *["slides/*.md", "tests/tools/measure_slides.js"],
-    *["notebooks/[0-9][0-9]_*.ipynb", "data/README.md", "docs/**/*.md", "docs/**/*.png"],
+    *["LICENSE", ".gitignore", "start.py", "pyproject.toml", "requirements.txt", "requirements/installs.txt"],
+    *["tools/__init__.py", "tools/lab.py", "tools/update.py", "hub/*.py", "rbflib/py.typed"],
+    *[
+        f"{package}/**/*.{kind}"
+        for package in ("rbflib", "rbf_jupyter")
+        for kind in ("py", "js", "css", "json")
+    ],
 ]
 PLAIN_NAME = re.compile(r"(?!.*(-Copy\d|-checkpoint))[\w.-]+")  # not a copy made by Jupyter or a file manager
+README = ROOT / "tools/edition/README-for-students.md"
 
 
 def course_files(root: Path) -> list[str]:
-    """Return the files that are handed out as they stand."""
+    """Return the program and the data, which are handed out as they stand."""
     tables = re.findall(r"[\w-]+\.csv", (root / "data/README.md").read_text(encoding="utf-8"))
-    found = [
-        path for pattern in [*CONTENTS, *(f"data/{name}" for name in tables)] for path in root.glob(pattern)
-    ]
-    return sorted({path.relative_to(root).as_posix() for path in found if PLAIN_NAME.fullmatch(path.name)})
+    patterns = [*CONTENTS, *(f"data/{name}" for name in tables)]
+    found = [path for pattern in patterns for path in root.glob(pattern) if PLAIN_NAME.fullmatch(path.name)]
+    return sorted({path.relative_to(root).as_posix() for path in found})
 
 
-def write_bundle(root: Path, target: Path) -> int:
-    """Write the zip file, with homework fresh from the masters, and return how many files it holds."""
-    untracked = (
-        git(root, "ls-files", "--others", "-z", "--", *(names := course_files(root))) or b""
-    ).decode()
-    files = {}
+def _readme(edition: Edition, pages: dict[str, bytes]) -> bytes:
+    def title(name: str) -> str:
+        is_notebook = name.endswith(".ipynb")
+        return (
+            title_of(masters.parse(pages[name])) if is_notebook else pages[name].decode().split("\n")[0][2:]
+        )
+
+    names = sorted((name for name in pages if name.startswith("notebooks/")), key=_in_reading_order)
+    contents = "\n".join(f"- [{title(name)}]({name})" for name in names)
+    return README.read_text(encoding="utf-8").format(title=as_text(edition.title), contents=contents).encode()
+
+
+def _in_reading_order(name: str) -> tuple[bool, str]:
+    return not re.search(r"\d\d", name), name  # lessons, sets, and then the pages for revision
+
+
+def bundle(edition: Edition, pages: dict[str, bytes]) -> bytes:
+    """Return the zip file, with the edition's `pages`."""
+    names = course_files(edition.root)
+    untracked = (git(edition.root, "ls-files", "--others", "-z", "--", *names) or b"").decode().split("\0")
+    files = {"README.md": _readme(edition, pages), **pages}
     for name in names:
-        if name in untracked.split("\0"):
+        if name in untracked:
             print(f"Left out, because git does not track it: {name}")
         else:
-            files[name] = (root / name).read_bytes()
-    for path in masters.master_paths(root):
-        try:
-            fresh = masters.student_copy(masters.read_master(path))
-        except ValueError as cause:
-            raise ValueError(f"{path.name}: {cause}") from None
-        files[f"{masters.COPIES}/{path.name}"] = (nbformat.writes(fresh) + "\n").encode()
+            files[name] = (edition.root / name).read_bytes()
 
+    now = datetime.now(UTC)
+    own_title = "" if edition.title == TITLE else edition.title
+    files[MANIFEST] = Release(files, own_title, now.isoformat(timespec="microseconds")).manifest()
     packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+    with zipfile.ZipFile(packed, "w") as archive:
         for name, content in files.items():
-            archive.writestr(f"{FOLDER}/{name}", content)
-    target.write_bytes(packed.getvalue())
-    return len(files)
+            member = zipfile.ZipInfo(f"{FOLDER}/{name}", now.timetuple()[:6])
+            member.external_attr = 0o100644 << 16  # on a hub, every student reads what root has unpacked
+            archive.writestr(member, content, zipfile.ZIP_DEFLATED)
+    return packed.getvalue()

@@ -1,11 +1,10 @@
-"""Sphinx's settings. tools/book/__main__.py runs it on the sources that tools/book/pages.py gathers."""
+"""Sphinx's settings. tools/book/site.py runs it on the sources that tools/book/pages.py gathers."""
 
 import re
 from typing import Any
 
 from tools.book.pages import for_reading
 
-project = html_title = "Radial basis function networks"
 extensions = ["myst_nb", "sphinx.ext.autodoc", "sphinx.ext.napoleon", "sphinx.ext.mathjax"]
 
 nb_execution_mode = "off"

@@ -1,6 +1,7 @@
-name: book
+name: publish
 
-# Publishes the book, which holds no solutions. First choose Settings > Pages > Source: GitHub Actions.
+# Publishes the students' edition. First commit a course.toml (editions/ has examples), and choose
+# Settings > Pages > Source: GitHub Actions.
 on:
   push:
     branches: [main]
@@ -23,10 +24,10 @@ jobs:
         with:
           python-version: "3.13"
           cache: pip
-      - run: python start.py book
+      - run: python start.py publish course.toml --out build/edition
       - uses: actions/upload-pages-artifact@v4
         with:
-          path: build/book
+          path: build/edition
 
   publish:
     needs: build

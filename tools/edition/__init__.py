@@ -36,6 +36,10 @@ class Edition:
     def lessons(self) -> tuple[int, ...]:
         return tuple(map(_number, self.lesson_paths))
 
+    def summary(self) -> list[str]:
+        chosen = {"Lessons": self.lessons, "Homework": self.homework, "Solutions": self.solutions}
+        return [f"{kind}: {_listed(list(numbers))}" for kind, numbers in chosen.items()]
+
     def gaps(self) -> list[str]:
         """Return a sentence for each lesson or set that was chosen without a lesson that it needs."""
         wants = {f"Lesson {n:02}": _needed_by(n) for n in self.lessons}
