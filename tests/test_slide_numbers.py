@@ -18,7 +18,6 @@ OWN_NUMBERS = {
     "06": "0.09 44 133 312 1321",
     "09": "97 300 400",
     "10": "0.63 0.71",
-    "13": "41",
 }
 NOT_RESULTS = r"(?m)^@figure.*|^The plan\b.*|\[\d+pt\]|#[0-9a-f]{6}|\b(?:[Ll]essons?|[Hh]omework) \d\d"
 
