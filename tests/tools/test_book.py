@@ -353,10 +353,11 @@ def test_a_homework_prints_without_its_folded_checks(page, site):
     assert page.locator("details.hide").count() > 0 == page.locator("details.hide[open]").count()
 
 
-def test_the_formula_sheet_prints_on_one_page(page, site, tmp_path):
+def test_the_formula_sheet_prints_the_lectures_on_one_page_and_the_rest_on_another(page, site, tmp_path):
     open_lesson(page, site, "formulas")
     page.pdf(path=tmp_path / "sheet.pdf", format="A4")
-    assert poppler("pdftotext", tmp_path / "sheet.pdf", "-").count("\f") == 1
+    _, back = poppler("pdftotext", tmp_path / "sheet.pdf", "-").split("\f")[:-1]
+    assert back.startswith("Beyond the lectures")
 
 
 def toy_course(root, text):
