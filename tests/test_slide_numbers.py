@@ -11,7 +11,7 @@ from tools import ROOT
 DECKS = sorted(ROOT.glob("slides/*.md"))
 # Numbers that a deck has and its lesson lacks, such as those of a sum worked on a slide. Check each by hand.
 OWN_NUMBERS = {
-    "01": "133 142 19.4",
+    "01": "142",
     "03": "272",
     "04": "0.000243 137.6 59.5",
     "05": "4.5",

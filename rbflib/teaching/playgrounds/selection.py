@@ -9,8 +9,8 @@ from rbflib.teaching.playgrounds.playground import Playground
 
 WIDTH = 4
 ALT = (
-    "Before the first unit: the flat fit, its residuals, the candidates' bumps, and the share that each "
-    "offers. The offers are largest in the dip, at 21 ms."
+    "Before the first unit: the flat fit, its residuals, the candidates' bumps, and each one's error "
+    "reduction ratio. The ratios are largest in the dip, at 21 ms."
 )
 
 
