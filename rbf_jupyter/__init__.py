@@ -1,7 +1,7 @@
 """A Jupyter Server extension that makes a saved lesson keep its pictures.
 
-An explorer's output holds a live widget and a picture. The widget dies with its kernel, and JupyterLab would
-then show an error in the picture's place. So only the picture is saved.
+An explorer or a playground is a live widget with a still picture behind it. The widget dies with its kernel,
+and JupyterLab would then show an error in the picture's place. So only the picture is saved.
 
 Installing the package turns this on, through rbf_jupyter.json. It stands outside rbflib so that a server does
 not load scikit-learn.
@@ -13,9 +13,11 @@ WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 
 
 def keep_pictures(notebook: dict[str, Any]) -> None:
-    """Take the widget out of each output that also has a described picture. Other widgets stay."""
+    """Take out each widget that has a still picture, or that covers one. Other widgets stay."""
     for cell in notebook.get("cells", []):
-        for output in cell.get("outputs", []):
+        outputs = cell.get("outputs", [])
+        outputs[:] = [output for output in outputs if "has_still" not in output.get("metadata", {})]
+        for output in outputs:
             if "alt" in output.get("metadata", {}).get("image/png", {}):
                 output["data"].pop(WIDGET_VIEW, None)
 

@@ -1,5 +1,7 @@
 """The course as a student meets it: JupyterLab in Chromium."""
 
+import base64
+import io
 import re
 import shutil
 import time
@@ -8,8 +10,10 @@ import urllib.request
 from pathlib import Path
 
 import nbformat
+import numpy as np
 import pytest
 from nbformat.v4 import new_code_cell, new_notebook
+from PIL import Image
 
 from tools import lessons
 from tools.refresh import KERNEL
@@ -139,8 +143,7 @@ def test_a_saved_lesson_keeps_its_pictures_under_plain_jupyter_lab(page, tmp_pat
         browser.open_notebook(page, address, lesson.name)
         browser.run_all(page)
         browser.expect(page.locator(".rbf-explorer img")).to_be_visible()
-        with page.expect_response(lambda got: got.request.method == "PUT" and "/contents/" in got.url):
-            page.keyboard.press("ControlOrMeta+s")
+        save(page)
         browser.expect(page.locator(".rbf-explorer .widget-slider")).to_be_visible()  # saving leaves it alive
         page.goto("about:blank")
     assert "version" in nbformat.read(lesson, as_version=4).metadata.language_info  # as JupyterLab saves it
@@ -198,25 +201,76 @@ def test_dragging_fast_queues_no_stale_frames(course, page):
     assert len(frames()) - drawn_at_release <= 3  # the frame under way, and the last position
 
 
-def test_python_reads_the_network_that_was_dragged_and_saving_keeps_the_picture(course, page):
+def save(page):
+    with page.expect_response(lambda got: got.request.method == "PUT" and "/contents/" in got.url):
+        page.keyboard.press("ControlOrMeta+s")
+
+
+def pixels_of(png):
+    return np.asarray(Image.open(io.BytesIO(base64.b64decode(png))))
+
+
+def test_python_reads_what_was_dragged_and_the_reopened_notebook_shows_it(course, page):
     from tools.playgrounds import Player
 
     folder, address = course
-    cells = [new_code_cell(PLAYGROUND), new_code_cell("print(yours.network.centers.round(1))")]
-    nbformat.write(new_notebook(cells=cells, metadata={"kernelspec": KERNEL}), folder / "play.ipynb")
+    sources = [PLAYGROUND, "print(yours.network.centers.round(1))", TWO_CONTROLS]
+    notebook = new_notebook(cells=list(map(new_code_cell, sources)), metadata={"kernelspec": KERNEL})
+    nbformat.write(notebook, folder / "play.ipynb")
     browser.open_notebook(page, address, "play.ipynb")
     browser.run_all(page)
+    page.locator(".widget-toggle-buttons").get_by_text("s", exact=True).click()
     player = Player(page)
+    peak = player.handle("peak of unit 1")
     player.drag("peak of unit 1", (7, 1))
-    player.handle("peak of unit 1").press("Shift+ArrowRight")  # a twentieth of the axis
-    player.handle("peak of unit 1").press("ArrowDown")  # JupyterLab would go to the next cell
-    browser.expect(player.handle("peak of unit 1")).to_be_focused()
-    page.locator(".jp-Cell .cm-content").last.press("ControlOrMeta+Enter")
-    browser.expect(page.locator(".jp-OutputArea").last).to_contain_text("[[7.5]]")
+    peak.press("Shift+ArrowRight")  # a twentieth of the axis
+    peak.press("ArrowDown")  # JupyterLab would go to the next cell
+    page.locator(".jp-Cell .cm-content").nth(1).press("ControlOrMeta+Enter")
+    browser.expect(page.locator(".jp-OutputArea").nth(1)).to_contain_text("[[7.5]]")
+    player.click("Add a unit")
+    peak.focus()
 
-    with page.expect_response(lambda got: got.request.method == "PUT" and "/contents/" in got.url):
-        page.keyboard.press("ControlOrMeta+s")
-    (saved,) = nbformat.read(folder / "play.ipynb", as_version=4).cells[0].outputs
-    assert set(saved.data) == {"image/png", "text/plain"} and saved.metadata.playground.name == "bumps"
+    def saved_as_left():
+        save(page)  # with the focus in the playground
+        pictures = stored_pictures(nbformat.read(folder / "play.ipynb", as_version=4))
+        bumps, mark = (picture.metadata["image/png"]["alt"] for picture in pictures)
+        return "v₂" in bumps and mark.endswith("x: 0, mark: s") and pictures
+
+    pictures = wait_for(saved_as_left, "the saved pictures are still those of the start")
+    browser.expect(peak).to_be_focused()  # a new still does not draw the live picture again
+    browser.expect(page.locator(".jp-OutputArea img")).to_have_count(1)  # the explorer's own
+    assert all(set(picture.data) == {"image/png", "text/plain"} for picture in pictures)
+    assert pictures[0].metadata.playground.state.network.centers == [[4]]  # the book starts from this
+    assert pictures[1].metadata.explorer.frame == "0-1"
+    green = (pixels_of(pictures[0].data["image/png"]) == (0, 158, 115)).all(axis=2).sum(axis=0)
+    peaks = np.flatnonzero(green >= 10) / len(green)  # the columns that cross a peak's dot
+    assert (abs(peaks - 0.75) < 0.02).any() and not (abs(peaks - 0.42) < 0.05).any()
+
+    player.root.get_by_role("button", name="Add a unit").press("Shift+Enter")  # runs the cell
+    browser.expect(page.locator(".jp-InputPrompt").first).to_have_text("[5]:")
+    browser.expect(player.root.locator(".rbf-handle[aria-label^=peak]")).to_have_count(1)
     assert page.locator(ERRORS).all_text_contents() == []
+    browser.choose(page, "Kernel", "kernelmenu:shutdown")
+
+    shutil.copy(folder / "play.ipynb", folder / "reopened.ipynb")
+    browser.open_notebook(page, address, "reopened.ipynb")
+    browser.expect(page.get_by_alt_text("As you left it")).to_have_count(2)
+    assert page.get_by_text(re.compile("Error displaying widget|Loading widget")).count() == 0
+
+
+def test_a_finger_on_the_track_of_an_explorers_slider_leaves_it_alone(course, page):
+    folder, address = course
+    notebook = new_notebook(cells=[new_code_cell(TWO_CONTROLS)], metadata={"kernelspec": KERNEL})
+    nbformat.write(notebook, folder / "finger.ipynb")
+    browser.open_notebook(page, address, "finger.ipynb")
+    browser.run_all(page)
+    page.context.new_cdp_session(page).send("Emulation.setTouchEmulationEnabled", {"enabled": True})
+    handle = page.locator(".noUi-handle")
+    handle.hover()
+    box = handle.bounding_box()
+    x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+    browser.swipe(page, [(x + 120, y), (x + 120, y - 30), (x + 120, y - 60)])
+    assert float(handle.get_attribute("aria-valuenow")) == 0
+    browser.swipe(page, [(x, y), (x + 100, y), (x + 400, y)])
+    browser.expect(page.locator(".widget-readout")).to_have_text("10")
     browser.choose(page, "Kernel", "kernelmenu:shutdown")

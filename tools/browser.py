@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from playwright.sync_api import Locator, Page, expect, sync_playwright
 
@@ -108,6 +109,15 @@ def run_all(page: Page) -> None:
     expect(page.locator(".jp-InputPrompt").get_by_text("[1]:")).to_have_count(1)
     expect(page.locator(".jp-InputPrompt").get_by_text("[*]:")).to_have_count(0)
     expect(idle).to_be_visible()
+
+
+def swipe(page: Page, path: list[Any]) -> None:
+    """Put a finger on the first point of `path`, move it through the others, and lift it."""
+    session = page.context.new_cdp_session(page)
+    for step, (x, y) in enumerate(path):
+        kind = "touchMove" if step else "touchStart"
+        session.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": y}]})
+    session.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
 
 
 def picture_digest(image: Locator) -> str:

@@ -13,6 +13,8 @@ from rbflib._support.checks import Array
 from rbflib.teaching.playgrounds import static_html
 from rbflib.teaching.playgrounds.playground import as_network
 from tools import lessons
+from tools.browser import swipe
+from tools.stills import playground_outputs
 
 PAGE = """<!doctype html><html lang="en"><meta charset="utf-8"><title>Playground</title>
 <meta name="viewport" content="width=device-width, initial-scale=1"><body>{}</body></html>"""
@@ -33,11 +35,9 @@ HELD_TIMER = """() => {
 def stored_playgrounds() -> dict[str, dict[str, Any]]:
     """Return the name and the state of each playground in the lessons, under a key such as "01-bumps"."""
     return {
-        f"{lesson.name[:2]}-{stored['name']}": stored
+        f"{lesson.name[:2]}-{output.metadata.playground.name}": output.metadata.playground
         for lesson in lessons()
-        for cell in nbformat.read(lesson, as_version=nbformat.NO_CONVERT).cells
-        for output in cell.get("outputs", [])
-        if (stored := output.get("metadata", {}).get("playground"))
+        for output in playground_outputs(nbformat.read(lesson, as_version=nbformat.NO_CONVERT))
     }
 
 
@@ -98,10 +98,7 @@ class Player:
         start = [box["x"] + box["width"] / 2, box["y"] + box["height"] / 2]
         path = np.linspace(start, self._on_screen(handle, to), 4).tolist()
         if touch:
-            session = self.page.context.new_cdp_session(self.page)
-            for kind, (x, y) in zip(["touchStart", *3 * ["touchMove"]], path, strict=True):
-                session.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": y}]})
-            session.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+            swipe(self.page, path)
         else:
             self.page.mouse.move(*path[0])
             self.page.mouse.down()

@@ -15,6 +15,7 @@ from traitlets.config import Config
 from rbf_jupyter import keep_pictures
 from rbflib.teaching.claims import STRICT
 from tools import lessons
+from tools.stills import draw_stills
 
 KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
 CELL_TIMEOUT_SECONDS = 300
@@ -24,7 +25,7 @@ ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_M
 
 def executed(notebook: NotebookNode, folder: Path) -> NotebookNode:
     """Return a copy of `notebook` that has been run in `folder`, less all that belongs to that one run."""
-    notebook = copy.deepcopy(notebook)
+    before, notebook = notebook, copy.deepcopy(notebook)
     client = NotebookClient(
         notebook,
         kernel_name="python3",
@@ -40,6 +41,7 @@ def executed(notebook: NotebookNode, folder: Path) -> NotebookNode:
     notebook.metadata.kernelspec = KERNEL
     notebook.metadata.language_info = {"name": "python", "pygments_lexer": "ipython3"}
     keep_pictures(notebook)
+    draw_stills(notebook, before)
     return notebook
 
 

@@ -5,6 +5,7 @@ those pixels and draws only what lies inside the axes.
 """
 
 import io
+import threading
 from collections.abc import Callable, Iterable
 from html import escape
 from typing import Any, TypeAlias
@@ -18,9 +19,13 @@ from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from PIL import Image
 
-from rbflib.teaching.style import picture_bundle
+from rbflib.teaching.still import Still, captioned
 
-WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
+REST_SECONDS = 0.2  # the still waits for a pause in a drag, which it would slow down
+# A finger moves a slider only by its handle, so that a scroll can start on the track.
+FOR_FINGERS = """<style>@media (pointer: coarse) {
+.rbf-explorer .noUi-target { pointer-events: none; } .rbf-explorer .noUi-handle { pointer-events: auto; }
+}</style>"""
 Control: TypeAlias = widgets.SelectionSlider | widgets.ToggleButtons
 
 
@@ -63,11 +68,14 @@ class Explorer:
         self._canvas = FigureCanvasAgg(self._figure)
         self._fixed = {artist for ax in self.axes for artist in ax.get_children()}
         self._keep_background()
+        self._still: Still | None = None
+        self._rest: threading.Timer | None = None
 
         self.image = widgets.Image(value=self.frame(), layout={"align_self": "flex-start"})
         self.failure = widgets.HTML()
         rows = widgets.HBox(list(controls.values()), layout={"flex_flow": "row wrap", "grid_gap": "0 24px"})
-        self.widget = widgets.VBox([rows, self.image, self.failure])
+        style = widgets.HTML(FOR_FINGERS, layout={"display": "none"})
+        self.widget = widgets.VBox([rows, self.image, self.failure, style])
         self.widget.add_class("rbf-explorer")
         for control in controls.values():
             control.observe(self._follow, names="value")
@@ -120,12 +128,26 @@ class Explorer:
         except Exception as error:  # Jupyter would hide it in a log, and leave a stale picture with no word
             self.failure.value = f"<b>The picture could not be drawn.</b> {escape(repr(error))}"
             raise
+        if self._rest:
+            self._rest.cancel()
+        if self._still:
+            self._rest = threading.Timer(REST_SECONDS, self._leave, (self._still, *self._on_show()))
+            self._rest.start()
 
-    def _repr_mimebundle_(self, **_options: Any) -> tuple[dict[str, Any], dict[str, Any]]:
-        # The live widget where there is a kernel, and the picture everywhere else.
-        data, metadata = picture_bundle(bytes(self.image.value), self.alt)
-        view = {"version_major": 2, "version_minor": 0, "model_id": self.widget.model_id}
-        return {WIDGET_VIEW: view, **data}, metadata  # written out, as ipywidgets 7 has no method for it
+    def _on_show(self) -> tuple[bytes, str, dict[str, Any]]:
+        """Return the frame, its settings in words, and what the book needs to know of it."""
+        controls = self.controls.values()
+        settings = ", ".join(f"{control.description}: {control.label}" for control in controls)
+        name = "-".join(str(control.index) for control in controls)
+        return bytes(self.image.value), settings, {"frame": name, "height": int(self._figure.bbox.height)}
+
+    @staticmethod
+    def _leave(still: Still, frame: bytes, settings: str, stored: dict[str, Any]) -> None:
+        still.update(captioned(frame, settings), settings, explorer=stored)
+
+    def _ipython_display_(self) -> None:
+        frame, settings, stored = self._on_show()
+        self._still = Still(self.widget, {}, captioned(frame, settings), self.alt, explorer=stored)
 
 
 def _contents(ax: Axes) -> list[Artist]:

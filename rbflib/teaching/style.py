@@ -48,15 +48,10 @@ def picture_bundle(png: bytes, alt: str) -> tuple[dict[str, Any], dict[str, Any]
     return {"image/png": base64.b64encode(png).decode(), "text/plain": alt}, {"image/png": {"alt": alt}}
 
 
-def take_picture() -> bytes:
-    """Close the current figure, and return it as PNG."""
+def show(alt: str) -> None:
+    """Show the current figure, as `plt.show` does, with `alt` as its description for screen readers."""
     figure, png = plt.gcf(), io.BytesIO()
     figure.savefig(png, format="png", metadata={"Software": None}, pil_kwargs={"optimize": True})
     plt.close(figure)
-    return png.getvalue()
-
-
-def show(alt: str) -> None:
-    """Show the current figure, as `plt.show` does, with `alt` as its description for screen readers."""
-    data, metadata = picture_bundle(take_picture(), alt)
+    data, metadata = picture_bundle(png.getvalue(), alt)
     display(data, metadata=metadata, raw=True)

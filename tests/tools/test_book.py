@@ -228,6 +228,22 @@ def test_search_finds_a_term(page, site, term, found):
     assert page.locator(f"#search-results a[href*='{found}']").count() > 0
 
 
+@pytest.mark.parametrize(
+    ("query", "first"),
+    [("k-means", "05"), ("K means", "05"), ("leave-one-out", "10"), ("Gram–Schmidt", "08")],
+)
+def test_search_finds_a_compound_only_where_it_is_written(page, site, query, first):
+    page.goto(f"{(site / 'search.html').as_uri()}?q={query}")
+    page.locator("#search-results").get_by_text("Search finished").wait_for()
+    found = page.locator("#search-results li > a").evaluate_all("links => links.map(link => link.pathname)")
+    names = {path.rpartition("/")[2] for path in found}
+    written = re.compile(r"\b" + r"[-–\s_]+".join(re.findall(r"\w+", query)), re.IGNORECASE)
+    for lesson in lessons():
+        prose = " ".join(cell.source for cell in book_pages.read_notebook(lesson).cells)
+        assert (f"{lesson.stem}.html" in names) == bool(written.search(prose)), lesson.name
+    assert f"/notebooks/{first}_" in found[0]
+
+
 def test_search_excerpts_show_no_tex(chromium, site):
     handler = partial(SimpleHTTPRequestHandler, directory=site)  # from a disk there are no excerpts
     with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
@@ -293,11 +309,15 @@ def test_an_explorer_follows_mouse_keys_and_touch(page, site):
     explorer.get_by_alt_text("example n: 1. rule: distance only.").wait_for()
     assert picture.get_attribute("src").endswith("/1-0.webp") and page.url.endswith("network.html")
 
-    box, touch = slider.bounding_box(), page.context.new_cdp_session(page)
-    for kind, offsets in [("Start", [8]), ("Move", [60]), ("Move", [box["width"]]), ("End", [])]:
-        points = [{"x": box["x"] + offset, "y": box["y"] + 22} for offset in offsets]
-        touch.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": points})
+    from tools.browser import swipe
+
+    box = slider.bounding_box()
+    swipe(page, [(box["x"] + offset, box["y"] + 22) for offset in (8, 60, box["width"])])
     explorer.get_by_alt_text("example n: 399. rule: distance only.").wait_for()
+    before, top = slider.input_value(), page.evaluate("scrollY")
+    swipe(page, [(box["x"] + 60, box["y"] + 22 + down) for down in (0, 5, 40, 90)])  # a scroll
+    page.wait_for_function("top => scrollY < top", arg=top)
+    assert slider.input_value() == before
 
 
 def test_a_figure_can_be_enlarged_on_a_phone(page, site):

@@ -18,6 +18,7 @@ from tools.book.pages import STYLE, read_notebook, title_of
 
 SOURCES = sorted(ROOT.glob("slides/*.md"))
 every_deck = pytest.mark.parametrize("source", SOURCES, ids=lambda path: path.stem)
+OUT_OF_THE_PICTURE = "!document.activeElement.closest('.picture')"
 MODEL = "04_joint_gradient_training"
 MEASURE = Path(__file__).with_name("measure_slides.js").read_text(encoding="utf-8")
 # An explorer's frames take long to draw, and test_book.py tries them. Here each explorer gets one slider.
@@ -200,7 +201,7 @@ def test_space_turns_the_slide_after_a_click_in_a_live_picture(open_deck, name, 
     page = open_deck(name)
     place = go_to(page, f".picture {control}")
     page.locator(f".present .picture {control}").first.click()
-    page.wait_for_function("document.activeElement === document.body")
+    page.wait_for_function(OUT_OF_THE_PICTURE)
     page.keyboard.press("Space")
     assert place_of(page) == place + 1
 
@@ -218,9 +219,9 @@ def test_a_focused_picture_keeps_its_keys_and_swipes_but_not_the_clickers(open_d
     page.mouse.up()
     page.evaluate("new Promise(drawn => requestAnimationFrame(() => requestAnimationFrame(drawn)))")
     assert handle.bounding_box()["x"] == pytest.approx(before["x"] - 100, abs=8)  # though it is scaled
-    page.wait_for_function("document.activeElement === document.body")
+    page.wait_for_function(OUT_OF_THE_PICTURE)
     handle.focus()  # as Tab does
-    for key in ("ArrowRight", "ArrowDown", "Space", "End"):
+    for key in ("ArrowRight", "ArrowDown"):
         page.keyboard.press(key)
         assert place_of(page) == place
 
@@ -236,6 +237,22 @@ def test_a_focused_picture_keeps_its_keys_and_swipes_but_not_the_clickers(open_d
     assert place_of(page) == place
     swipe(page.locator(".present .sheet > h2"))
     assert place_of(page) == place + 1
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["01_architecture", "09_mlp_comparison"])
+def test_tab_returns_to_the_picture_after_escape(open_deck, name):
+    page = open_deck(name)
+    place = go_to(page, ".picture input")
+    controls = page.locator(".present .picture :is(button, input, .rbf-handle)")
+    controls.last.focus()
+    page.keyboard.press("Escape")
+    assert page.evaluate(OUT_OF_THE_PICTURE) and not page.evaluate("Reveal.isOverview()")
+    page.keyboard.press("Tab")
+    assert controls.first.evaluate("control => control === document.activeElement")
+    page.keyboard.press("Escape")
+    page.keyboard.press("ArrowLeft")
+    assert place_of(page) == place - 1
 
 
 def words_of(text):

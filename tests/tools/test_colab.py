@@ -161,7 +161,7 @@ def test_a_lesson_prints_the_same_and_an_explorer_responds_with_colabs_versions(
     views = [o.data[kind] for o in outputs for kind in o.get("data", ()) if "widget-view" in kind]
     (widgets,) = notebook.metadata.widgets.values()
     models = [widgets["state"][view["model_id"]]["model_name"] for view in views]
-    assert models == ["AnyModel", "VBoxModel"]  # the lesson's playground, and the explorer
+    assert models == ["AnyModel", "BoxModel", "VBoxModel", "BoxModel"]  # each live one, and a still's cover
 
 
 @pytest.mark.slow

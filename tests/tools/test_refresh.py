@@ -1,7 +1,12 @@
+import base64
+import io
+
 import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_notebook
+from PIL import Image
 
+from tools import stills
 from tools.refresh import main
 
 EXPLORER = """
@@ -29,6 +34,27 @@ def test_it_stores_a_picture_for_an_explorer_and_changes_nothing_the_second_time
     assert text.text == "before\nafter\n"
     assert set(picture.data) == {"image/png", "text/plain"} and picture.data["text/plain"] == "A dot."
     assert main([str(path)]) == 0 and path.read_bytes() == stored
+
+
+@pytest.mark.slow
+def test_a_browser_draws_a_playground_and_with_none_the_old_picture_stays(tmp_path, monkeypatch, capsys):
+    browser = pytest.importorskip("tools.browser", reason="this needs: python start.py install browser")
+    if not browser.CHROMIUM:
+        pytest.skip(browser.NO_CHROMIUM)
+    path = notebook_of("from rbflib.teaching.playgrounds import noise\nnoise.play(7)", tmp_path)
+    assert main([str(path)]) == 0
+    stored = nbformat.read(path, as_version=4)
+    (output,) = stored.cells[0].outputs
+    picture = Image.open(io.BytesIO(base64.b64decode(output.data["image/png"])))
+    assert sum(count for count, color in picture.getcolors(10**6) if color == (0, 114, 178)) > 1000  # the fit
+
+    monkeypatch.setattr(browser, "CHROMIUM", None)
+    output.data["image/png"], old = "", nbformat.read(path, as_version=4)
+    stills.draw_stills(stored, before=old)
+    assert stored == old and capsys.readouterr().err == ""
+    output.data["image/png"], output.metadata.playground.state.units = "", 8
+    stills.draw_stills(stored, before=old)
+    assert output.data["image/png"] == "" and "install browser" in capsys.readouterr().err
 
 
 @pytest.mark.slow

@@ -9,6 +9,7 @@ from nbformat import NotebookNode
 from PIL import Image
 
 from rbflib.teaching.playgrounds import static_html
+from rbflib.teaching.playgrounds.page import linked
 
 
 def is_picture(output: NotebookNode) -> bool:
@@ -38,7 +39,12 @@ def frames_folder(lesson_stem: str) -> str:
 
 def _image(picture: NotebookNode) -> str:
     png = base64.b64decode(picture.data["image/png"])
-    width, height = Image.open(io.BytesIO(png)).size
+    image: Image.Image = Image.open(io.BytesIO(png))
+    if explorer := picture.metadata.get("explorer"):  # its caption calls it a still, and here it is live
+        image = image.crop((0, 0, image.width, explorer["height"]))
+        image.save(cropped := io.BytesIO(), "png")
+        png = cropped.getvalue()
+    width, height = image.size
     address = f"data:image/png;base64,{base64.b64encode(png).decode()}"
     return f'<img alt="{escape(alt_text(picture))}" width="{width}" height="{height}" src="{address}">'
 
@@ -69,9 +75,12 @@ def live_html(lesson_stem: str, cell: NotebookNode, root: str, changes: dict[str
     images = "".join(map(_image, pictures))
     if not is_explorer(cell):
         return images
+    frame = escape(pictures[-1].metadata.get("explorer", {}).get("frame", ""))
+    touch = f"{linked('touch')} modules.touch.letScrollPast(document.currentScript.parentElement);"
     return (
         f'<link rel="stylesheet" href="{root}_static/explorer.css">'
         f'<script src="{root}_static/explorer.js"></script>'
-        f"<rbf-explorer data-prevent-swipe>{images}"
+        f'<rbf-explorer data-prevent-swipe data-frame="{frame}">{images}'
+        f"<script>(() => {{ {touch} }})();</script>"
         f'<script src="{root}{frames_folder(lesson_stem)}/{cell.id}/controls.js"></script></rbf-explorer>'
     )

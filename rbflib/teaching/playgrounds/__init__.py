@@ -1,7 +1,7 @@
 """Playgrounds: pictures to take hold of, which run in the browser and need no kernel.
 
 Each is a pair of files. NAME.js draws it and answers the reader. NAME.py has `play`, which shows it in a
-notebook, with a stored picture for readers who have no kernel.
+notebook, from a state that Python has worked out.
 """
 
 from rbflib.teaching.playgrounds.page import static_html

@@ -31,9 +31,7 @@ export function playground(stage, state) {
   const count = () => state.network.widths.length;
   stage.button("Add a unit", addUnit, { enabled: () => count() < MOST_UNITS });
   stage.button("Remove a unit", removeUnit, { enabled: () => count() > 1 });
-  stage.button("Best weights", () => Object.assign(state, { best: !state.best }), {
-    pressed: () => state.best,
-  });
+  stage.toggle("Best weights", "best");
   stage.slider("all widths", {
     min: narrowest,
     max: widest,

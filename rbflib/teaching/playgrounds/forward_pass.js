@@ -27,7 +27,7 @@ export function playground(stage, state) {
     ylabel: "x₂",
     equal: true,
     height: 390,
-    stacked: 290,
+    stacked: 320,
   });
   const diagram = stage.plot({ x: [-0.45, 3.45], y: [0, 1.1], bare: true, height: 390, stacked: 340 });
   for (const [name, point] of Object.entries(places)) {
@@ -51,11 +51,12 @@ export function playground(stage, state) {
     });
     plane.dots(centers, { marker: "cross", color: "ink", size: 5.5 });
     centers.forEach((center, j) => {
-      plane.text(center, `unit ${j + 1}`, { shift: [0, -32] });
+      plane.text(center, `unit ${j + 1}`, { shift: [0, -12 - plane.down / 16] });
     });
     for (const [name, point] of Object.entries(places)) {
       plane.dots([point], { color: "orange", size: 4 });
-      plane.text(point, name, { shift: [19, 19] });
+      const aside = 8 + plane.down / 28;
+      plane.text(point, name, { shift: [aside, aside] });
     }
     plane.handle("input", state.x, { ...STAR, move: (x) => Object.assign(state, { x }) });
   }
@@ -84,7 +85,7 @@ export function playground(stage, state) {
       });
     });
 
-    const node = { color: "paper", edge: "ink", size: Math.min(24, diagram.across / 16) };
+    const node = { color: "paper", edge: "ink", size: Math.min(24, diagram.across / 16, diagram.down / 13) };
     [state.x, u, h, o].forEach((values, layer) => {
       const [title, name] = LAYERS[layer];
       diagram.text([layer, 1.06], title);
@@ -93,7 +94,7 @@ export function playground(stage, state) {
         diagram.dots([place], node);
         if (name === "h") diagram.dots([place], { ...node, color: "green", tint: 0.75 * value });
         diagram.text(place, fixed(value, Math.abs(value) < 9.995 && layer ? 2 : 1), { name, halo: false });
-        diagram.text(place, name + subscript(n + 1), { color: "gray", shift: [0, -node.size - 10] });
+        diagram.text(place, name + subscript(n + 1), { color: "gray", shift: [0, -1.2 * node.size - 5] });
       });
     });
     diagram.dots([sources.at(-1)], { ...node, marker: "square", size: 15 });

@@ -25,7 +25,7 @@ export function playground(stage, state) {
   stage.choice("kernel", "kernel", ["linear", "gaussian"], { names: ["linear", "Gaussian"] });
   stage.steps("C", "C", PENALTIES);
   stage.steps("width σ", "width", WIDTHS, (width) => (state.kernel === "linear" ? "unused" : String(width)));
-  stage.choice("a click adds t =", "sign", [-1, 1], { names: ["−1", "+1"] });
+  stage.choice("a click adds t =", "sign", [-1, 1], { names: ["−1", "+1"], forClicks: true });
   stage.button("Add a point", () => addExample(plot.waitingPlace(state.X.length)), { enabled: hasRoom });
   plot.onTap(addExample);
   stage.legend({

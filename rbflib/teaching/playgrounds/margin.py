@@ -6,8 +6,7 @@ from numpy.typing import ArrayLike
 from sklearn.svm import SVC
 
 from rbflib.network import RBFNetwork
-from rbflib.teaching import plot_classes, plot_regions
-from rbflib.teaching.playgrounds.playground import Playground
+from rbflib.teaching.playgrounds.playground import Playground, taken_from
 
 
 def play(
@@ -42,9 +41,7 @@ def play(
         network = RBFNetwork(svm.support_vectors_, width, weights, bias)
     alphas = np.zeros(len(X))
     alphas[svm.support_] = np.abs(weights[:, 0])
-    axes = {"x": ax.get_xlim(), "y": ax.get_ylim()}
-    plot_regions(ax, network.predict)
-    plot_classes(ax, X, t)
-    ax.plot(*svm.support_vectors_.T, "o", ms=15, mfc="none", mec="black")
     settings = {"kernel": kernel, "width": width, "C": C, "sign": 1, "held": None}
-    return Playground("margin", alt, network=network, X=X, t=t, alphas=alphas, axes=axes, **settings)
+    return Playground(
+        "margin", alt, network=network, X=X, t=t, alphas=alphas, axes=taken_from(ax), **settings
+    )

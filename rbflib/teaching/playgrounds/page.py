@@ -7,7 +7,7 @@ from typing import Any
 
 FOLDER = Path(__file__).parent
 IMPORT = re.compile(r'^import (\{[^}]*\}) from "\./(\w+)\.js";', re.MULTILINE)
-EXPORT = re.compile(r"^export (?=(?:function|const|class) (\w+))", re.MULTILINE)
+EXPORT = re.compile(r"^export (?=(?:async function|function|const|class) (\w+))", re.MULTILINE)
 
 
 def linked(*names: str) -> str:
@@ -28,11 +28,12 @@ def linked(*names: str) -> str:
     return "\n".join(['"use strict";', "const modules = {};", *scripts.values()])
 
 
-def _script(name: str) -> str:
+def script(name: str, part: str) -> str:
+    """Return a script that defines `playground`, its `css`, and `modules.PART`."""
     if not (name.isidentifier() and all((FOLDER / f"{name}.{kind}").is_file() for kind in ("js", "py"))):
         raise ValueError(f"There is no playground called {name!r}.")
     css = (FOLDER / "style.css").read_text(encoding="utf-8")
-    return f"{linked('stage', name)}\nconst css = {_literal(css)}, playground = modules.{name}.playground;"
+    return f"{linked(part, name)}\nconst css = {_literal(css)}, playground = modules.{name}.playground;"
 
 
 def _literal(value: Any) -> str:
@@ -41,8 +42,7 @@ def _literal(value: Any) -> str:
 
 def widget_module(name: str) -> str:
     """Return the playground as a module for anywidget."""
-    render = "(view) => modules.stage.render(view, playground, css)"
-    return f"{_script(name)}\nexport default {{ render: {render} }};"
+    return f"{script(name, 'notebook')}\nexport default modules.notebook.widget(playground, css);"
 
 
 def static_html(name: str, state: dict[str, Any], alt: str = "A picture that you can change.") -> str:
@@ -51,7 +51,7 @@ def static_html(name: str, state: dict[str, Any], alt: str = "A picture that you
     Its outer element keeps the reader's last change as the property `state`.
     """
     return f"""<div class="rbf-playground-holder"><script>(() => {{
-{_script(name)}
+{script(name, "stage")}
 const holder = document.currentScript.parentElement, tell = (state) => {{ holder.state = state; }};
 tell({_literal(state)});
 modules.stage.mount(holder, playground, {{ css, alt: {_literal(alt)}, start: holder.state, tell }});

@@ -1,32 +1,38 @@
-"""A playground in a notebook: the live widget, its stored picture, and the way back to Python."""
+"""A playground in a notebook: the live widget, its still picture, and the way back to Python."""
 
+import base64
 import json
 from typing import Any
 
+import matplotlib.pyplot as plt
 import numpy as np
-from IPython.display import display
+from matplotlib.axes import Axes
 
 from rbflib.network import RBFNetwork
 from rbflib.teaching.playgrounds.page import widget_module
-from rbflib.teaching.style import picture_bundle, take_picture
+from rbflib.teaching.still import Still, captioned
 
 
 class Playground:
-    """Show NAME.js, starting from `state`. The current figure becomes its stored picture.
+    """Show NAME.js, starting from `state`, which `alt` describes.
 
-    `alt` describes that picture. `state` may hold arrays and networks. They become plain JSON.
+    `state` may hold arrays and networks. They become plain JSON. The browser draws the still picture, at the
+    start and after each change. Until it has, the still holds only `alt`.
     """
 
     def __init__(self, name: str, alt: str, **state: Any) -> None:
-        self.name, self.alt, self.png = name, alt, take_picture()
+        self.name, self.alt, undrawn = name, alt, captioned(None, alt)
         self.start: dict[str, Any] = json.loads(json.dumps(state, default=_plain, allow_nan=False))
-        self.widget = _widget(name, alt=alt, start=self.start, state=self.start)
-        data, metadata = picture_bundle(self.png, alt)
-        view, for_colab = self.widget._repr_mimebundle_()
         # Twelve digits, so that another processor stores the same.
         start = json.loads(json.dumps(self.start), parse_float=lambda text: float(f"{float(text):.12g}"))
-        stored = {"playground": {"name": name, "state": start}}
-        display({**view, **data}, metadata={**for_colab, **metadata, **stored}, raw=True)
+        self.widget = _widget(name, alt=alt, start=self.start, state=self.start)
+        _, for_colab = self.widget._repr_mimebundle_()
+        self._still = Still(self.widget, for_colab, undrawn, alt, playground={"name": name, "state": start})
+        self.widget.on_msg(self._keep_picture)
+
+    def _keep_picture(self, _widget: Any, picture: dict[str, str], _buffers: Any) -> None:
+        moved = self.state != self.start
+        self._still.update(captioned(base64.b64decode(picture["png"])), picture["words"] if moved else None)
 
     @property
     def state(self) -> dict[str, Any]:
@@ -40,6 +46,12 @@ class Playground:
 
     def _ipython_display_(self) -> None:
         """It is on show already, so a cell that ends with `play(...)` prints nothing more."""
+
+
+def taken_from(ax: Axes) -> dict[str, Any]:
+    """Return the limits and the labels of `ax`, and close its figure, since the browser does the drawing."""
+    plt.close(ax.figure.figure)
+    return {"x": ax.get_xlim(), "y": ax.get_ylim(), "xlabel": ax.get_xlabel(), "ylabel": ax.get_ylabel()}
 
 
 def as_network(state: dict[str, Any]) -> RBFNetwork:

@@ -14,6 +14,7 @@ const FAR = 1e5; // pixels. Browsers drop a path that goes much farther
 const SLIP = 5; // pixels that a pointer may move in a click
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
 const DASHES = { solid: "none", dashed: "6 4", dotted: "1.5 4" };
+const DISC = '<circle class="rbf-disc" cx="12" cy="12" r="12"/>'; // as a background, it would print white
 const MARKERS = {
   dot: "M-1 0a1 1 0 1 0 2 0a1 1 0 1 0-2 0z",
   triangle: "M0-1.3L1.2 .9H-1.2z",
@@ -31,6 +32,10 @@ const escaped = (text) => String(text).replace(/[&<>"]/g, (sign) => `&#${sign.ch
 const paint = (color) => (color === "none" ? color : `var(--rbf-${color})`);
 const named = (name) => (name ? `data-name="${escaped(name)}"` : "");
 
+/** Whether a key was pressed alone. With Ctrl, Alt or Shift it is one of the page's own shortcuts. */
+export const isBare = (event) =>
+  !(event.ctrlKey || event.metaKey || event.altKey || (event.shiftKey && !(event.key in ARROWS)));
+
 export function element(parent, tag, properties = {}) {
   return parent.appendChild(Object.assign(document.createElement(tag), properties));
 }
@@ -45,12 +50,12 @@ function marker([left, top], { marker = "dot", color = "gray", size = 3, edge = 
   return `<path d="${MARKERS[marker]}" transform="translate(${left} ${top}) scale(${size})" ${look}/>`;
 }
 
-/** A small picture of a style, for a legend or a handle. */
-export function swatch({ name: _name, ...style }) {
+/** A small picture of a style, for a legend or a handle, drawn over `under`. */
+export function swatch({ name: _name, ...style }, under = "") {
   const mark = style.marker
     ? marker([12, 12], { size: 4.5, ...style })
     : `<path d="M0 12H24" ${stroke(style)}/>`;
-  return `<svg width="24" height="24" aria-hidden="true">${mark}</svg>`;
+  return `<svg width="24" height="24" aria-hidden="true">${under}${mark}</svg>`;
 }
 
 /** Round values between two limits, at most about `count` of them. */
@@ -114,7 +119,8 @@ function joined(pieces) {
 export class Plot {
   /** Options: limits `x` and `y`, `xlabel`, `ylabel`, `title`, `xticks` and `yticks` as [value, text] pairs,
    * `height` in pixels, `equal` for one scale on both axes, `bare` for no axes, `grow` for its share of a row,
-   * `stacked` for its height where a narrow screen gives it a row of its own.
+   * `stacked` for its height where a narrow screen gives it a row of its own, and `sharesX` to leave the x labels
+   * there to a plot below.
    * A frame may change any of them before it draws. */
   constructor(stage, parent, options) {
     Object.assign(this, { stage, height: 330, grow: 1, title: "", xlabel: "", ylabel: "" }, options);
@@ -127,17 +133,25 @@ export class Plot {
     this.shown = {};
   }
 
-  begin() {
-    this.margin = this.bare ? [4, 32, 4, 4] : [this.ylabel ? 62 : 42, 32, 12, 42]; // left, top, right, bottom
-    const [left, top, right, bottom] = this.margin;
-    this.across = Math.max((this.cell.clientWidth || 640) - left - right, 50);
+  resize() {
     const alone = this.cell.clientWidth === this.cell.parentElement.clientWidth;
-    this.down = Math.min(((alone && this.stacked) || this.height) - top - bottom, this.across);
+    this.unlabeled = alone && this.sharesX;
+    const [left, right, bottom] = this.bare ? [4, 4, 4] : [this.ylabel ? 62 : 42, 12, this.unlabeled ? 5 : 42];
+    const top = this.stage.shrink === 1 ? 32 : this.bare ? 8 : 23;
+    this.margin = [left, top, right, bottom];
+    this.across = Math.max((this.cell.clientWidth || 640) - left - right, 50);
+    const height = ((alone && this.stacked) || this.height) - (this.bare ? 36 : 74); // less the usual margins
+    this.down = Math.round(Math.min(height, this.across) * this.stage.shrink);
     if (this.equal) {
       const shape = (this.y[1] - this.y[0]) / (this.x[1] - this.x[0]);
       this.across = Math.min(this.across, this.down / shape);
       this.down = this.across * shape;
     }
+    this.box.style.cssText = `width:${left + this.across + right}px;height:${top + this.down + bottom}px`;
+  }
+
+  begin() {
+    this.resize();
     this.marks = [];
     this.unused = new Set(this.handles.keys());
     this.canvas.hidden = true;
@@ -146,12 +160,11 @@ export class Plot {
   end() {
     const [left, top, right, bottom] = this.margin;
     const [width, height] = [left + this.across + right, top + this.down + bottom];
-    this.box.style.cssText = `width:${width}px;height:${height}px`;
     this.canvas.style.cssText = `left:${left}px;top:${top}px;width:${this.across}px;height:${this.down}px`;
     const [x, y] = [this.x, this.y].map((limits) => limits.join(" "));
     const frame = `<svg width="${width}" height="${height}" aria-hidden="true">
       <g transform="translate(${left} ${top})">${this.bare ? "" : this.axes()}
-      <text x="${this.across / 2}" y="-14" text-anchor="middle" class="rbf-title"></text>
+      <text x="${this.across / 2}" y="${-top / 2 + 2}" text-anchor="middle" class="rbf-title"></text>
       <svg class="rbf-marks" width="${this.across}" height="${this.down}" data-x="${x}" data-y="${y}"/></g></svg>`;
     if (frame !== this.shown.frame) this.picture.innerHTML = frame;
     this.picture.querySelector(".rbf-title").textContent = this.title;
@@ -171,19 +184,21 @@ export class Plot {
 
   axes() {
     const { across, down } = this;
+    const fits = 6 * this.ylabel.length < down + 30; // a phone may leave a plot lower than its label is long
+    const below = (text) => (this.unlabeled ? "" : escaped(text));
     const xs = (this.xticks ?? ticks(this.x, Math.max(5, across / 75))).map(([value, text]) => {
       const [left] = this.toPixels([value, 0]);
-      return `<path d="M${left} ${down}v4"/><text x="${left}" y="${down + 18}">${escaped(text)}</text>`;
+      return `<path d="M${left} ${down}v4"/><text x="${left}" y="${down + 18}">${below(text)}</text>`;
     });
-    const ys = (this.yticks ?? ticks(this.y, Math.max(5, down / (this.equal ? 75 : 40)))).map(
+    const ys = (this.yticks ?? ticks(this.y, Math.max(clamp(down / 22, 3, 5), down / (this.equal ? 75 : 40)))).map(
       ([value, text]) => {
         const [, top] = this.toPixels([0, value]);
         return `<path d="M0 ${top}h-4"/><text x="-7" y="${top + 4}" text-anchor="end">${escaped(text)}</text>`;
       },
     );
     return `<g class="rbf-axes" text-anchor="middle"><path d="M0 0V${down}H${across}"/>${xs.join("")}${ys.join("")}
-      <text x="${across / 2}" y="${down + 36}">${escaped(this.xlabel)}</text>
-      <text transform="translate(-48 ${down / 2}) rotate(-90)">${escaped(this.ylabel)}</text></g>`;
+      <text x="${across / 2}" y="${down + 36}">${below(this.xlabel)}</text>
+      <text transform="translate(-48 ${down / 2}) rotate(-90)">${fits ? escaped(this.ylabel) : ""}</text></g>`;
   }
 
   toPixels([x, y]) {
@@ -322,7 +337,7 @@ export class Plot {
     handle.node.classList.toggle("rbf-quiet", quiet);
     handle.node.setAttribute("role", move ? "slider" : "button");
     if (move) handle.node.setAttribute("aria-valuetext", point.map((value) => fixed(value, 2)).join(", "));
-    const look = swatch({ marker: "dot", size: 6.5, color: "green", ...style });
+    const look = swatch({ marker: "dot", size: 6.5, color: "green", ...style }, DISC);
     // A finger's events end if the element under it is replaced.
     if (look !== handle.look) handle.node.innerHTML = look;
     handle.look = look;
@@ -369,6 +384,7 @@ export class Plot {
     };
     node.onclick = () => handle.press && stage.act(handle.press);
     node.onkeydown = (event) => {
+      if (!isBare(event)) return;
       const arrow = ARROWS[event.key];
       if (arrow && handle.move) {
         const part = event.shiftKey ? 0.05 : 0.01;
@@ -379,6 +395,7 @@ export class Plot {
       } else if (["Enter", " "].includes(event.key) && handle.press) stage.act(handle.press);
       else return;
       event.preventDefault();
+      event.stopPropagation();
     };
     this.handles.set(name, handle);
     return handle;

@@ -36,7 +36,7 @@ export function playground(stage, state) {
     { y: [-130, 130], ylabel: "residual" },
     { y: [-0.8, 1.1], ylabel: "value" },
     { ylabel: "ratio" },
-  ].map((options) => stage.plot({ ...axes, xticks, height: 225, stacked: 175, ...options }));
+  ].map((options, n) => stage.plot({ ...axes, xticks, height: 225, stacked: 175, sharesX: n < 3, ...options }));
 
   // A column holds a curve's values at the examples, and then on the grid, for drawing. The last column
   // starts as the targets and zeros. It ends as the residuals and minus the fit.

@@ -16,7 +16,7 @@ export function playground(stage, state) {
   const grid = linspace(...x, 501);
   const step = grid[1] - grid[0];
 
-  stage.choice("", "shape", ["cubic", "multiquadric", "Gaussian"]);
+  stage.choice("shape", "shape", ["cubic", "multiquadric", "Gaussian"]);
   stage.steps("λ", "smoothing", SMOOTHINGS);
   stage.slider("width σ", {
     key: "width",

@@ -1,17 +1,26 @@
 // All that surrounds a playground's plots: its controls, its legend, its line of results, and its state.
 // A playground is a function (stage, state) that sets these up and returns the function that draws a frame.
-import { element, fixed, Plot, swatch } from "./plot.js";
+import { element, fixed, isBare, Plot, swatch } from "./plot.js";
+import { letScrollPast } from "./touch.js";
 
-const OWN_KEYS = /^(Arrow|Enter$| $|Home$|End$)/;
 const SLIDER_STEPS = 100;
+const NARROW = 600; // pixels: a playground that is narrower is on a phone
+const SPARE = 20; // pixels of its screen that are left for one more line of results
+const LEAST_SHRINK = 0.4; // of a plot's height
+
+/** A listener that keeps these keys for its control. All others reach JupyterLab or the slides. */
+const keeping = (keys) => (event) => {
+  if (isBare(event) && keys.test(event.key)) event.stopPropagation();
+};
 
 class Stage {
   constructor(root, state, tell) {
-    Object.assign(this, { root, state, tell, plots: [], updates: [], dragging: null, playing: null });
+    Object.assign(this, { root, state, tell, plots: [], updates: [], dragging: null, playing: null, shrink: 1 });
     const row = (name) => element(root, "div", { className: `rbf-row rbf-${name}` });
     [this.controls, this.panels, this.key] = ["controls", "panels", "legend"].map(row);
     this.status = element(root, "div", { className: "rbf-status" });
     this.status.setAttribute("role", "status");
+    this.settings = element(this.controls, "span", { className: "rbf-settings" }); // shown where nothing moves
   }
 
   draw() {
@@ -19,6 +28,27 @@ class Stage {
     this.frame();
     for (const plot of this.plots) plot.end();
     for (const update of this.updates) update();
+  }
+
+  /** Draw for a new width. On a phone, lower the plots until the whole playground fits the screen. */
+  fit() {
+    this.shrink = 1;
+    this.draw();
+    if (this.root.clientWidth > NARROW || window !== window.top) return; // a frame grows with what it holds
+    while (this.root.offsetHeight > document.documentElement.clientHeight - SPARE && this.shrink > LEAST_SHRINK) {
+      this.shrink -= 0.04;
+      for (const plot of this.plots) plot.resize();
+    }
+    if (this.shrink < 1) this.draw();
+  }
+
+  /** List a control's value among the settings, whenever `value()` gives one. */
+  setting(label, value) {
+    const entry = element(this.settings, "span");
+    this.updates.push(() => {
+      entry.hidden = value() === null;
+      entry.textContent = `${label}: ${value()}`;
+    });
   }
 
   /** Make a change, draw it, and tell Python. A drag tells Python only when it ends. */
@@ -57,6 +87,7 @@ class Stage {
     const button = element(parent, "button", {
       type: "button",
       onclick: () => enabled() && this.act(action),
+      onkeydown: keeping(/^(Enter| )$/),
     });
     this.updates.push(() => {
       const text = typeof label === "function" ? label() : label;
@@ -66,8 +97,16 @@ class Stage {
     });
   }
 
-  /** A row of buttons that sets `state[key]` to one of `options`, and then calls `after`. */
-  choice(label, key, options, { names = options.map(String), after } = {}) {
+  /** A button that turns `state[key]` on and off. */
+  toggle(label, key) {
+    const pressed = () => this.state[key];
+    this.button(label, () => Object.assign(this.state, { [key]: !pressed() }), { pressed });
+    this.setting(label, () => (pressed() ? "on" : "off"));
+  }
+
+  /** A row of buttons that sets `state[key]` to one of `options`, and then calls `after`.
+   * One that is only `forClicks` to come is no setting of the picture. */
+  choice(label, key, options, { names = options.map(String), after, forClicks } = {}) {
     const parent = element(this.controls, "span", { className: "rbf-choice", textContent: label });
     for (const [n, option] of options.entries()) {
       const choose = () => {
@@ -76,6 +115,7 @@ class Stage {
       };
       this.button(names[n], choose, { parent, pressed: () => this.state[key] === option });
     }
+    if (!forClicks) this.setting(label, () => names[options.indexOf(this.state[key])] ?? null);
   }
 
   /** A slider for `state[key]`, or else for `get()` and `set(value)`. With `log`, its steps are ratios. */
@@ -86,7 +126,7 @@ class Stage {
     const range = log
       ? { min: 0, max: SLIDER_STEPS }
       : { min, max, step: step ?? (max - min) / SLIDER_STEPS };
-    const input = element(holder, "input", { type: "range", ...range });
+    const input = element(holder, "input", { type: "range", ...range, onkeydown: keeping(/^(Arrow|Home|End|Page)/) });
     const shown = element(holder, "span", { className: "rbf-value" });
     input.setAttribute("aria-label", label);
     input.oninput = () => {
@@ -94,6 +134,7 @@ class Stage {
       this.draw();
     };
     input.onchange = () => this.act();
+    this.setting(label, () => format(get()));
     this.updates.push(() => {
       input.value = log ? (SLIDER_STEPS * Math.log(get() / min)) / Math.log(max / min) : get();
       shown.textContent = format(get());
@@ -142,18 +183,16 @@ export function mount(holder, playground, { css, alt, start, state = start, tell
   element(root, "style", { textContent: css });
   root.setAttribute("role", "group");
   root.setAttribute("aria-label", alt);
-  // JupyterLab and the slides have their own uses for these keys and for a swipe.
-  root.setAttribute("data-lm-suppress-shortcuts", "true");
-  root.setAttribute("data-prevent-swipe", "");
-  root.addEventListener("keydown", (event) => OWN_KEYS.test(event.key) && event.stopPropagation());
+  root.setAttribute("data-prevent-swipe", ""); // which would turn the slide
+  letScrollPast(root);
 
   const stage = new Stage(root, structuredClone(state), tell);
   stage.frame = playground(stage, stage.state);
   stage.button("Reset", () => stage.load(start));
-  stage.draw();
+  stage.fit();
   let width = root.clientWidth;
   const observer = new ResizeObserver(() => {
-    if (root.clientWidth !== width) requestAnimationFrame(() => stage.draw());
+    if (root.clientWidth !== width) requestAnimationFrame(() => stage.fit());
     width = root.clientWidth;
   });
   observer.observe(root);
@@ -162,22 +201,4 @@ export function mount(holder, playground, { css, alt, start, state = start, tell
     observer.disconnect();
   };
   return stage;
-}
-
-/** The same as an anywidget module's `render`. */
-export function render({ model, el }, playground, css) {
-  let told;
-  const tell = (state) => {
-    told = state;
-    model.set("state", state);
-    model.save_changes();
-  };
-  const [alt, start, state] = ["alt", "start", "state"].map((name) => model.get(name));
-  const stage = mount(el, playground, { css, alt, start, state, tell });
-  model.on("change:state", () => {
-    if (model.get("state") === told) return;
-    stage.load(model.get("state"));
-    stage.draw();
-  });
-  return stage.close;
 }

@@ -106,7 +106,7 @@ export function playground(stage, state) {
     set: setCount,
     format: String,
   });
-  stage.choice("a click adds class", "label", [0, 1]);
+  stage.choice("a click adds class", "label", [0, 1], { forClicks: true });
   stage.button("Add a point", () => addPoint(plot.waitingPlace(state.added.length)), { enabled: hasRoom });
   plot.onTap(addPoint);
   stage.legend({

@@ -5,8 +5,7 @@ from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
 from rbflib.network import RBFNetwork
-from rbflib.teaching.playgrounds.playground import Playground
-from rbflib.teaching.plots import CENTER_STYLE, plot_classes
+from rbflib.teaching.playgrounds.playground import Playground, taken_from
 
 
 def play(ax: Axes, centers: ArrayLike, X: ArrayLike, labels: ArrayLike, alt: str) -> Playground:
@@ -18,13 +17,6 @@ def play(ax: Axes, centers: ArrayLike, X: ArrayLike, labels: ArrayLike, alt: str
     if X.shape[1:] != (2,) or not np.isin(labels, (0, 1)).all():
         raise ValueError("This playground needs two inputs, and the classes 0 and 1.")
     network = RBFNetwork(centers, 1, np.zeros((len(centers), 2)), [0, 0])
-    axes = {"x": ax.get_xlim(), "y": ax.get_ylim()}
-    plot_classes(ax, X, labels)
-    ax.plot(*centers.T, **{**CENTER_STYLE, "ms": 13}, label="center")
-    for unit, center in enumerate(centers, start=1):
-        ax.annotate(str(unit), center, xytext=(7, 7), textcoords="offset points")
-    ax.set_title("the first centers")
-    ax.figure.legend(loc="outside lower center", ncols=3)
     data = {"X": X, "labels": labels.astype(int), "added": [], "label": 1}
     run = {"network": network, "done": "place", "clusterOf": [], "tracks": [], "rule": "spread"}
-    return Playground("two_stage", alt, axes=axes, **data, **run)
+    return Playground("two_stage", alt, axes=taken_from(ax), **data, **run)

@@ -1,7 +1,13 @@
-"""What all playgrounds share: a phone's screen, touch, the keyboard, Reset and the dark theme."""
+"""What all playgrounds share: a phone's screen, touch, the keyboard, Reset, the dark theme and paper."""
 
+import io
+import shutil
+import subprocess
+
+import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from PIL import Image
 
 pytestmark = pytest.mark.slow
 DRAWING = "root => [...root.querySelectorAll('.rbf-marks')].map(marks => marks.innerHTML).join()"
@@ -18,6 +24,7 @@ def test_each_fits_a_phone_answers_the_keyboard_and_resets(play, stored):
     for key in stored:
         player = play(key)
         assert player.page.evaluate("document.documentElement.scrollWidth") <= 360, key
+        assert player.root.bounding_box()["height"] <= 640, key
         first = player.root.evaluate(DRAWING)
         player.page.evaluate("addEventListener('keydown', () => document.title = 'the slide would turn')")
         handle = player.first_handle()
@@ -25,6 +32,7 @@ def test_each_fits_a_phone_answers_the_keyboard_and_resets(play, stored):
         handle.press("ArrowUp")
         assert player.root.evaluate(DRAWING) != first, key
         assert player.page.title() == "Playground"
+        assert player.root.bounding_box()["height"] <= 640, key
         player.root.get_by_text("Reset", exact=True).press("Enter")
         assert player.root.evaluate(DRAWING) == first, key
         assert "NaN" not in first, key
@@ -46,13 +54,72 @@ def test_a_finger_takes_the_nearest_of_two_handles_that_overlap(play):
     assert_allclose([net.centers[0, 0], net.weights[0, 0], net.bias[0]], [21, -100, 0], atol=0.5)
 
 
-@pytest.mark.parametrize("key", ["03-hidden_space", "04-descent", "12-spline"])
-def test_the_buttons_and_both_plots_fit_on_a_phone_together(play, key):
-    root = play(key).root
-    first, last = (
-        part.bounding_box() for part in (root.locator("button").first, root.locator(".rbf-marks").last)
+def test_only_the_keys_that_a_control_uses_are_kept_from_the_page(play):
+    player = play("01-bumps")
+    player.page.evaluate(
+        "heard = []; addEventListener('keydown', it => it.defaultPrevented || heard.push(it.key))"
     )
-    assert last["y"] + last["height"] - first["y"] <= 640
+    start = player.state
+    for control, passed, kept in [
+        (
+            player.handle("bias"),
+            ["Control+s", "Shift+Enter", "Control+ArrowUp", "Enter", "b"],
+            "Shift+ArrowUp",
+        ),
+        (player.root.locator("input"), ["Control+s", "Shift+Enter", "Escape"], "End"),
+        (player.root.locator("button").first, ["Control+s", "ArrowDown", "Tab"], "Enter"),
+    ]:
+        for key in passed:
+            control.press(key)
+            assert player.page.evaluate("heard.splice(0).at(-1)") == key.split("+")[-1]
+        assert player.state == start
+        control.press(kept)
+        assert set(player.page.evaluate("heard.splice(0)")) <= {"Shift"}
+        assert start != (start := player.state)
+
+
+def test_a_scroll_that_starts_on_a_slider_leaves_it_and_the_run_alone(play):
+    from tools.browser import swipe
+
+    player = play("05-two_stage")
+    player.page.evaluate("document.body.style.padding = '200px 0 900px'")
+    player.click("Assign")
+    run, slider = player.state, player.root.locator("input")
+
+    def touch(*steps):
+        box = slider.bounding_box()
+        swipe(player.page, [(box["x"] + part * box["width"], box["y"] + 18 - up) for part, up in steps])
+        player.page.evaluate("new Promise(requestAnimationFrame)")
+
+    touch((0.95, 0))  # a tap
+    assert player.network.n_units == 8
+    touch((0.95, 0), (0.7, 2), (0.4, 3), (0, 3))  # a drag
+    assert player.network.n_units == 2
+    player.click("Reset")
+    player.click("Assign")
+    touch((0.95, 0), (0.94, 5), (0.92, 40), (0.9, 90))
+    player.page.wait_for_function("scrollY > 0")
+    assert (player.state, slider.input_value()) == (run, "4")
+
+
+@pytest.mark.skipif(not shutil.which("pdftoppm"), reason="reading a PDF needs Poppler")
+def test_on_paper_no_handle_erases_a_mark_and_the_settings_are_written(play, stored, tmp_path):
+    def printed(player, **options):
+        player.page.pdf(path=tmp_path / "page.pdf", width="360px", height="700px", **options)
+        png = subprocess.check_output(["pdftoppm", "-png", "-gray", "-r", "96", tmp_path / "page.pdf"])
+        return np.asarray(Image.open(io.BytesIO(png)), dtype=int)
+
+    for key in stored:
+        player = play(key)
+        # By default a browser prints a background as white.
+        assert np.abs(printed(player) - printed(player, print_background=True)).max() < 10, key
+    player = play("12-spline")
+    player.click("Gaussian")
+    player.slide("λ", 1)
+    printed(player)
+    text = subprocess.check_output(["pdftotext", "-enc", "UTF-8", tmp_path / "page.pdf", "-"]).decode()
+    assert all(words in text for words in ("shape: Gaussian", "λ: 10000", "width σ: 1.00"))
+    assert "Reset" not in text
 
 
 def test_dark_on_a_dark_screen_and_light_on_paper(play):

@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.svm import SVC
 
 from rbflib.teaching import panels
-from rbflib.teaching.playgrounds import margin, playground
+from rbflib.teaching.playgrounds import margin
 
 pytestmark = pytest.mark.slow
 DOTS = [
@@ -24,13 +24,12 @@ POINTS = np.random.default_rng(0).uniform(-3, 3, (200, 2))
 
 
 @pytest.fixture
-def start(monkeypatch):
+def start():
     def started(**settings):
         ax = panels()
         ax.set(xlim=(-3, 3), ylim=(-2, 2))
         return margin.play(ax, DOTS + TRIANGLES, np.repeat([-1, 1], 8), "", **settings)
 
-    monkeypatch.setattr(playground, "display", lambda *args, **options: None)
     return started
 
 

@@ -3,24 +3,27 @@
 import subprocess
 import sys
 
+import matplotlib.pyplot as plt
 import pytest
 
 from rbf_jupyter import WIDGET_VIEW, keep_pictures
 from rbflib import RBFNetwork
-from rbflib.teaching import panels, style
-from rbflib.teaching.playgrounds import bumps, page, playground, static_html
+from rbflib.teaching import panels, still, style
+from rbflib.teaching.playgrounds import bumps, page, static_html
 
 NET = RBFNetwork([[1 / 3]], 1, [[2]], [0])
 
 
 def test_a_saved_output_keeps_the_picture_and_the_state(monkeypatch):
     outputs = []
-    monkeypatch.setattr(playground, "display", lambda data, metadata, raw: outputs.append(locals()))
+    monkeypatch.setattr(still, "display", lambda data, metadata, **_: outputs.append(locals()))
+    figures = plt.get_fignums()
     yours = bumps.play(panels(size=(3, 2)), NET, [0, 1], [1, 2], "One bump.")
     assert yours.network.predict([[1]]) == NET.predict([[1]])
-    (output,) = outputs
-    assert WIDGET_VIEW in output["data"]
+    assert plt.get_fignums() == figures  # or the notebook would show the empty axes
+    assert all(WIDGET_VIEW in output["data"] for output in outputs)
     keep_pictures({"cells": [{"outputs": outputs}]})
+    (output,) = outputs
     assert set(output["data"]) == {"image/png", "text/plain"}
     assert output["metadata"]["image/png"] == {"alt": "One bump."}
     assert output["metadata"]["playground"]["state"]["network"]["centers"] == [[0.333333333333]]

@@ -5,7 +5,13 @@ from typing import Any
 
 from tools.book.pages import for_reading
 
-extensions = ["myst_nb", "sphinx.ext.autodoc", "sphinx.ext.napoleon", "sphinx.ext.mathjax"]
+extensions = [
+    "myst_nb",
+    "sphinx.ext.autodoc",
+    "sphinx.ext.napoleon",
+    "sphinx.ext.mathjax",
+    "tools.book.search",
+]
 
 nb_execution_mode = "off"
 nb_render_markdown_format = "myst"  # practice questions are outputs with formulas and tables

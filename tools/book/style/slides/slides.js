@@ -33,13 +33,13 @@ async function start() {
     hash: true, // counted from 0: with hashOneBasedIndex, opening the speaker view goes back a slide
     viewDistance: 100,
     mobileViewDistance: 100, // every slide is laid out, and so is ready to be printed
-    keyboardCondition: () => !document.activeElement.closest(".picture"),
     plugins: [window.RevealNotes],
   });
   for (const picture of all(".picture")) {
     if (picture.querySelector(".rbf-playground")?.offsetHeight > TALL) picture.classList.add("tall");
     new ResizeObserver(() => fit(picture)).observe(picture);
     new ResizeObserver(() => fit(picture)).observe(picture.parentNode);
+    picture.parentNode.tabIndex = -1;
     picture.addEventListener("keydown", leavePicture, { capture: true });
     for (const kind of ["pointerup", "click"]) picture.addEventListener(kind, giveKeysBack);
   }
@@ -52,19 +52,22 @@ function fit(picture) {
   picture.style.setProperty("--scale", scale);
 }
 
+// The focus goes to just before the picture. So the keys turn the slides, and Tab leads into the picture.
+const stepOut = (picture) => picture.parentNode.focus({ preventScroll: true });
+
 // After a click on Play, Space must turn the slide, and not press Play again.
-function giveKeysBack(event) {
-  const isByKey = event.type === "click" && !event.detail;
-  if (!isByKey) setTimeout(() => document.activeElement.blur());
+function giveKeysBack({ type, detail, currentTarget: picture }) {
+  const isByKey = type === "click" && !detail;
+  if (!isByKey) setTimeout(() => stepOut(picture));
 }
 
-// A picture that was reached with Tab keeps every key but these, since a clicker sends Page Up and Page Down.
+// No control keeps these keys, since a clicker sends Page Up and Page Down.
 function leavePicture(event) {
   const turn = { PageDown: window.Reveal.next, PageUp: window.Reveal.prev, Escape: () => {} }[event.key];
   if (!turn) return;
   event.preventDefault();
   event.stopPropagation();
-  document.activeElement.blur();
+  stepOut(event.currentTarget);
   turn();
 }
 

@@ -31,12 +31,13 @@ if (!customElements.get("rbf-explorer")) {
       this.titles = titles;
       this.picture = this.querySelector("img:last-of-type");
       this.first = { name: controls.map((control) => control.start).join("-"), alt: this.picture.alt };
-      this.shown = this.first.name;
+      this.shown = this.dataset.frame || this.first.name; // a lesson may be saved at another setting
       const rows = controls.map((control, place) => (control.slider ? slider : choice)(control, `c${place}`));
       this.form = make("form", { autocomplete: "off", oninput: () => this.follow() }, ...rows);
       this.form.onsubmit = (event) => event.preventDefault();
       this.failure = make("p", { role: "alert" });
       this.prepend(this.form, this.failure);
+      this.follow();
     }
 
     // One frame loads at a time, so a fast drag over a slow network skips frames and ends on the right one.
