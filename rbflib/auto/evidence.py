@@ -1,158 +1,179 @@
-"""Choosing a kernel by the marginal likelihood of the targets, a few hundred rows at a time (lesson 10)."""
+"""Auto's model, its priors, and the cost that it minimizes (lesson 10).
+
+The targets are a Gaussian process. Those at z and z′, with r = ‖(z - z′) / scales‖, have the covariance
+
+    size × C,   C = φ(r) + detail φ(r / narrow) + linear z·z′ + 1 + (ridge, if they are the same reading)
+
+The cost is -log p(targets | settings) - log p(settings): `surprise`, averaged over the outputs, plus `prior`.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import eigh
-from scipy.linalg.lapack import dpotrf, dpotri
-from scipy.optimize import minimize
+from scipy.linalg.lapack import dpotrf, dpotri, dpotrs
 
-from rbflib._support.checks import Array, Indices
-from rbflib.auto.examples import Examples
-from rbflib.auto.kernel import Kernel
+from rbflib._numerics.distances import squared_distances
+from rbflib._support.checks import Array
+from rbflib.auto.prepare import Examples
 from rbflib.radial import FADING
 
-RIDGES = np.geomspace(1e-6, 1e3, 19)
-COMMON_DOUBT = 1.0  # the prior's standard deviation for the log of a factor that all the scales share
-SIZE_DOUBT = 3.0  # the same for the logs of the linear term's size and of the ridges
-REACH = 4.0  # no log scale moves farther in one call, and neither does the common factor
-STEPS = 15
-TINY = 1e-12  # keeps the logarithm finite for targets that are constant in every block
+# Each setting's log is normal a priori. These are the setting's median, and the log's standard deviation.
+PRIORS = {
+    "width": (3.0, 1.2),  # the scales' geometric mean, over √d
+    "scale": (1.0, 0.6),  # each scale, over that mean
+    "detail": (0.03, 2.0),
+    "narrow": (0.125, 1.0),
+    "linear": (0.1, 2.0),  # times d
+    "ridge": (0.1, 3.0),
+}
+HANDFUL = 30  # with fewer rows the ridge's median falls: whoever brings so few means them exactly
+DETAIL_PRICE = 2  # for having a second, narrow term at all
+SMOOTH_PRICE = 0.05  # per row, against exponential units; on real tables a narrow lead over them seldom lasts
+UNIT_PRICE = 0.003  # per row, times log M, so that the smaller of two equal networks wins
+LEAST_NOISE, LEAST_RIDGE = 1e-8, 1e-10  # under these, rounding would show
+FAR = {"gaussian": 200, "exponential": 1e4, "matern": 3e3}  # in squared widths; tinier activations are slow
 
 
-def split(
-    examples: Examples, scales: Array, size: int, count: int, local: int, rng: np.random.Generator
-) -> list[Examples]:
-    """Return up to `count` blocks of up to `size` neighbors. Their likelihoods multiply to about the whole's.
+class Settings(NamedTuple):
+    """`scales` has an entry per input, and `ridges` one per output. A `detail` or `linear` of 0 stays 0."""
 
-    If that leaves rows out, `local` blocks keep all the rows of a small region, and so see fine detail. The
-    others divide a random sample.
-    """
-    points = examples.Z / scales
-    favor = rng.uniform(1, 1.1, len(scales))  # standardized inputs tie, and rounding must not decide
+    radial: str
+    scales: Array
+    detail: float
+    narrow: float
+    linear: float
+    ridges: Array
 
-    def halved(rows: Indices) -> list[Indices]:
-        if len(rows) <= size:
-            return [rows]
-        widest = np.argmax(favor * np.clip(examples.Z[rows], -5, 5).std(axis=0) / scales)
-        rows = rows[np.argsort(points[rows, widest], kind="stable")]
-        middle = len(rows) * ((parts := -(-len(rows) // size)) // 2) // parts
-        return halved(rows[:middle]) + halved(rows[middle:])
+    def moved(self, moves: Array) -> "Settings":
+        """Return the settings with these moves added to the logs of their numbers, in order."""
+        d, numbers = len(self.scales), np.hstack(self[1:]) * np.exp(moves)
+        return Settings(
+            self.radial, numbers[:d], numbers[d], numbers[d + 1], numbers[d + 2], numbers[d + 3 :]
+        )
 
-    rows = rng.permutation(len(points))
-    blocks = halved(rows)
-    if len(blocks) > count:
-        near = [blocks[k] for k in rng.choice(len(blocks), local, replace=False)]
-        blocks = halved(rows[: size * (count - local)]) + near
-    return [examples.take(block) for block in blocks if len(block)]
+    def terms(self) -> list[tuple[float, float]]:
+        """Return the variance and the width of each radial term."""
+        return [(1.0, 1.0), (self.detail, self.narrow)] if self.detail else [(1.0, 1.0)]
 
+    def distances(self, Z: Array, centers: Array, widths: Array | float = 1.0) -> Array:
+        """Return s = r² for every row and center."""
+        return squared_distances(Z / self.scales, centers / self.scales, np.full(len(centers), widths), None)
 
-def with_likeliest_ridges(kernel: Kernel, blocks: list[Examples]) -> tuple[float, Kernel]:
-    """Return the least cost over the ridges, and the kernel with those. It ignores the linear term."""
-    misfits, log_det = np.full((len(RIDGES), len(kernel.ridges)), TINY), np.zeros(len(RIDGES))
-    for Z, T, _, counts, _ in blocks:
-        root = np.sqrt(counts)
-        eigenvalues, Q = eigh(root[:, None] * kernel.activations(Z, Z) * root, driver="evd")
-        gains = 1 / (np.maximum(eigenvalues, 0) + RIDGES[:, None])
-        ones, targets = root @ Q, Q.T @ (root[:, None] * (T - T.mean(axis=0)))
-        certainty = gains @ ones**2  # of the bias
-        log_det -= np.log(counts).sum()
-        misfits += np.maximum(gains @ targets**2 - ((gains * ones) @ targets) ** 2 / certainty[:, None], 0)
-        log_det += np.log(certainty) - np.log(gains).sum(axis=1) + (counts.sum() - len(Z)) * np.log(RIDGES)
-    if blocks[0].classes:
-        misfits[:] = misfits.sum(axis=1, keepdims=True)
-    costs = (_freedom(blocks) * np.log(misfits) + log_det[:, None]) / 2
-    best = np.argmin(costs + 1e-4 * np.log(RIDGES)[:, None], axis=0)  # a tie is not left to rounding
-    return float(costs.min(axis=0).mean()), kernel._replace(ridges=RIDGES[best])
+    def phi(self, S: Array) -> Array:
+        """Return the activations at these squared distances, which it may overwrite."""
+        return FADING[self.radial].value(np.minimum(S, FAR.get(self.radial, np.inf), out=S))
 
 
-def _freedom(blocks: list[Examples]) -> float:
-    """Return the number of observations, less one for each block's bias."""
-    return sum(block.counts.sum() - 1 for block in blocks)
+def prior(settings: Settings, n: float) -> tuple[float, Array]:
+    """Return -log p(settings) for a table of n readings, and its slopes along the settings' logs."""
+    radial, scales, detail, narrow, linear, ridges = settings
+    d, p, width = len(scales), len(ridges), np.exp(np.log(scales).mean())
+    names = ["width", *["scale"] * d, "detail", "narrow", "linear", *["ridge"] * p]
+    medians, deviations = np.array([PRIORS[name] for name in names]).T
+    deviations[-p:] *= np.sqrt(p)  # the cost is a mean over the outputs
+    values = np.hstack(
+        [width / d**0.5, scales / width, detail, narrow, linear * d, ridges * (1 + (HANDFUL / n) ** 3)]
+    )
+    offsets = np.log(np.where(values > 0, values / medians, 1))
+    slopes = offsets / deviations**2
+    cost = offsets @ slopes / 2 + SMOOTH_PRICE * n * bool(linear and radial != "exponential")
+    cost += DETAIL_PRICE * bool(detail)
+    slopes[1 : d + 1] += slopes[0] / d
+    return float(cost), slopes[1:]
 
 
-class Evidence(NamedTuple):
-    """Minus the log marginal likelihood, less a constant, and its slopes along the logs of the settings."""
+def surprise(misfits: Array, log_dets: Array, ridges: Array, n: float, classes: bool) -> tuple[Array, Array]:
+    """Return each output's -log p(t), less a constant, and its likeliest size. Its misfit is tᵀC⁻¹t."""
+    shared = misfits.mean(axis=-1, keepdims=True) + 0 * misfits if classes else misfits
+    sizes = np.maximum(shared / n, LEAST_NOISE / ridges)
+    return (shared / sizes - n + n * np.log(sizes) + log_dets) / 2, sizes
+
+
+def surprises(settings: Settings, blocks: list[Examples], ridges: Array) -> Array:
+    """Return -log p(t) under each of these ridges, for each output."""
+    misfits, log_dets = np.zeros((len(ridges), len(settings.ridges))), np.zeros((len(ridges), 1))
+    for block in blocks:
+        K = _covariance(settings, block)[0]
+        for k, ridge in enumerate(ridges):
+            _, weights, log_det = _solve(K, ridge, block.counts, block.T)
+            misfits[k] += np.sum(weights * block.T, axis=0)
+            log_dets[k] += log_det
+    return surprise(misfits, log_dets, ridges[:, None], readings(blocks), blocks[0].classes)[0]
+
+
+def readings(blocks: list[Examples]) -> float:
+    """Return n."""
+    return sum(block.counts.sum() for block in blocks)
+
+
+class Trial(NamedTuple):
+    """The cost of some settings, its slopes along their logs, and the examples' leave-one-out residuals."""
 
     cost: float
-    by_scales: Array
-    by_linear: float
-    by_ridge: float
-    loo_error: float  # within the blocks, with a unit on every row
+    settings: Settings
+    slopes: Array
+    residuals: Array
 
 
-def evidence(kernel: Kernel, blocks: list[Examples], outputs: Indices) -> Evidence:
-    """Return the evidence, per output, of some outputs that share a ridge and a size."""
-    ridge, radial = kernel.ridges[outputs[0]], FADING[kernel.radial]
-    solved, misfit, log_det, missed = [], TINY, 0.0, 0.0
-    for Z, T, importance, counts, _ in blocks:
-        Z, T = Z - Z.mean(axis=0), T[:, outputs] - T[:, outputs].mean(axis=0)
-        S = kernel.distances(Z, Z)
-        K = radial.value(S)
-        slopes = radial.slope(S, K)
-        if kernel.linear.any():
-            K += (kernel.linear * Z) @ Z.T
-        K.flat[:: len(K) + 1] += ridge / counts + 1e-12 * K.diagonal()
-        root = dpotrf(K.T, overwrite_a=True)[0]
-        log_det += 2 * np.log(root.diagonal()).sum() + (counts.sum() - len(Z)) * np.log(ridge)
-        half = dpotri(root, overwrite_c=True)[0].T  # a triangle of K⁻¹
-        half.flat[:: len(K) + 1] /= 2  # now K⁻¹ = half + halfᵀ
-        sides = np.column_stack([np.ones(len(Z)), T])
-        answers = half @ sides + half.T @ sides
-        certainty = answers[:, 0].sum()
-        bias = answers[:, :1] / np.sqrt(certainty)  # a free bias turns K⁻¹ into P = K⁻¹ - bias biasᵀ
-        weights = answers[:, 1:] - bias @ (bias.T @ T)
-        misfit, log_det = misfit + max(0, np.sum(weights * T)), log_det + np.log(certainty)
-        left_out = weights / (2 * half.diagonal()[:, None] - bias**2)
-        missed += importance @ np.mean(left_out**2, axis=1) / sum(block.weights.sum() for block in blocks)
-        solved.append((Z, counts, slopes, half, bias, weights))
+def cost(settings: Settings, blocks: list[Examples]) -> Trial:
+    """Try the settings. The likelihoods of blocks of neighbors multiply to about the whole table's."""
+    n, d, p = readings(blocks), len(settings.scales), len(settings.ridges)
+    solved, misfits, log_dets = [], np.zeros(p), np.zeros(p)
+    for block in blocks:
+        K, terms = _covariance(settings, block)
+        half, weights, diagonals = np.zeros_like(K), np.empty_like(block.T), np.empty_like(block.T)
+        for ridge in np.unique(settings.ridges):
+            outputs = settings.ridges == ridge
+            root, weights[:, outputs], log_det = _solve(K, ridge, block.counts, block.T[:, outputs])
+            inverse = dpotri(root, overwrite_c=True)[0].T  # one triangle of C⁻¹
+            diagonals[:, outputs] = inverse.diagonal()[:, None]
+            log_dets[outputs] += log_det
+            half += outputs.mean() * inverse
+        half.flat[:: len(K) + 1] /= 2  # now the outputs' mean C⁻¹ is half + halfᵀ
+        misfits += np.sum(weights * block.T, axis=0)
+        solved.append((terms, half, weights, diagonals))
+    costs, sizes = surprise(misfits, log_dets, settings.ridges, n, blocks[0].classes)
 
-    freedom = _freedom(blocks)
-    by_scales, by_linear, by_ridge = np.zeros(len(kernel.scales)), 0.0, 0.0
-    for Z, counts, slopes, half, bias, weights in solved:
-        # The cost changes by Σ G dK, where G = (P - weights weightsᵀ / size) / 2 may be folded on a triangle.
-        columns = np.hstack([bias, weights * np.sqrt(freedom / misfit)]) / np.sqrt(2)
-        G = half - columns @ columns.T
-        by_ridge += ridge * G.diagonal() @ (1 / counts) + (counts.sum() - len(Z)) / 2
-        if kernel.linear.any():
-            by_linear += np.sum(kernel.linear * Z * (G @ Z))
-        G *= slopes  # ds/dlog scale_k = -2 (z_k - z′_k)² / scale_k²
-        by_scales -= 2 * ((G.sum(axis=0) + G.sum(axis=1)) @ Z**2 - 2 * np.sum(Z * (G @ Z), axis=0))
-    cost = (freedom * np.log(misfit) + log_det) / 2
-    return Evidence(float(cost), by_scales / kernel.scales**2, by_linear, by_ridge, missed)
-
-
-def learn(start: Kernel, blocks: list[Examples], doubt: float) -> Kernel:
-    """Return a likelier kernel. A prior of the deviation `doubt` holds each log scale near its start."""
-    # Outputs with like noise share a ridge, so that many outputs cost little more than one.
-    _, group_of = np.unique(np.floor(np.log10(start.ridges) / 2 + 0.1), return_inverse=True)
-    groups = [np.flatnonzero(group_of == group) for group in range(group_of.max() + 1)]
-    ridges, d = np.array([start.ridges[group].max() for group in groups]), len(start.scales)
-    doubts = np.r_[np.full(d, doubt), COMMON_DOUBT, SIZE_DOUBT, np.full(len(groups), SIZE_DOUBT)]
-
-    def moved(moves: Array) -> Kernel:
-        scales, linear = start.scales * np.exp(moves[:d] + moves[d]), start.linear * np.exp(moves[d + 1])
-        return Kernel(start.radial, scales, linear, (ridges * np.exp(moves[d + 2 :]))[group_of])
-
-    def objective(moves: Array) -> tuple[float, Array]:
-        cost, slope = np.sum((moves / doubts) ** 2) / 2, moves / doubts**2
-        for place, outputs in enumerate(groups, start=d + 2):
-            found, share = evidence(moved(moves), blocks, outputs), len(outputs) / len(group_of)
-            cost += share * found.cost
-            slope[: d + 2] += share * np.r_[found.by_scales, found.by_scales.sum(), found.by_linear]
-            slope[place] += share * found.by_ridge
-        return cost / rows, slope / rows  # per row, which keeps L-BFGS's first step short
-
-    rows = _freedom(blocks) + 1
-    bounds = [(-REACH, REACH)] * (d + 1) + [(-12, 6)] + [np.log(RIDGES[[0, -1]] / ridge) for ridge in ridges]
-    options = {"maxiter": STEPS, "maxfun": 2 * STEPS, "ftol": 1e-6}
-    found = minimize(objective, 0 * doubts, jac=True, method="L-BFGS-B", bounds=bounds, options=options)
-    return moved(found.x)
+    total, slopes = prior(settings, n)
+    slopes[d + 3 :] += (misfits / sizes - n) / (2 * p)  # a size at its floor moves with the ridge
+    for block, (terms, G, weights, diagonals) in zip(blocks, solved, strict=True):
+        # The cost changes by Σ G dC, with G = (C⁻¹ - weights weightsᵀ / size) / 2, here folded on a triangle.
+        G -= weights / (2 * p * sizes) @ weights.T
+        Z, sloped, counts = block.Z, block.Z[:, block.tame()], block.counts
+        for (variance, width), (S, phi) in zip(settings.terms(), terms, strict=True):
+            by_S = G * FADING[settings.radial].slope(S, phi)  # ds/dlog scale_k = -2 (z_k - z′_k)² / scale_k²
+            squares = (by_S.sum(axis=0) + by_S.sum(axis=1)) @ Z**2 - 2 * np.sum(Z * (by_S @ Z), axis=0)
+            by_scales = -2 * variance * squares / (width * settings.scales) ** 2
+            slopes[:d] += by_scales
+        if settings.detail:  # it was the last term
+            slopes[d : d + 2] += settings.detail * np.vdot(G, phi), by_scales.sum()
+        if settings.linear:
+            slopes[d + 2] += settings.linear * np.vdot(sloped, G @ sloped)
+        by_ridges = (1 / counts) @ (diagonals - weights**2 / sizes)
+        slopes[d + 3 :] += (settings.ridges * by_ridges + counts.sum() - len(Z)) / (2 * p)
+    residuals = np.vstack([weights / diagonals for *_, weights, diagonals in solved])
+    return Trial(float(total + costs.mean()), settings, slopes, residuals)
 
 
-def judge(kernel: Kernel, blocks: list[Examples]) -> tuple[float, float]:
-    """Return the cost, and the leave-one-out error within the blocks, over all outputs."""
-    groups = [np.flatnonzero(kernel.ridges == ridge) for ridge in np.unique(kernel.ridges)]
-    found = [evidence(kernel, blocks, outputs) for outputs in groups]
-    costs, errors = np.repeat([(one.cost, one.loo_error) for one in found], list(map(len, groups)), 0).T
-    return float(costs.mean()), blocks[0].overall(errors)
+def _covariance(settings: Settings, block: Examples) -> tuple[Array, list[tuple[Array, Array]]]:
+    """Return K, which is C without the ridge, and each radial term's s and φ."""
+    S = settings.distances(block.Z, block.Z)
+    terms = [(s, settings.phi(s)) for s in ([S, S / settings.narrow**2] if settings.detail else [S])]
+    K = terms[0][1] + 1
+    if settings.detail:
+        K += settings.detail * terms[1][1]
+    if settings.linear:
+        sloped = block.Z[:, block.tame()]
+        K += settings.linear * sloped @ sloped.T
+    return K, terms
+
+
+def _solve(K: Array, ridge: float, counts: Array, T: Array) -> tuple[Array, Array, float]:
+    """Return the Cholesky factor of C, C⁻¹T, and log det C as if each example stood there `counts` times."""
+    C = K.copy()
+    C.flat[:: len(C) + 1] += ridge / counts + 1e-12 * K.diagonal()  # the last covers the rounding in K
+    root = dpotrf(C.T, overwrite_a=True)[0]
+    log_det = (
+        2 * np.log(root.diagonal()).sum() + np.log(counts).sum() + (counts.sum() - len(C)) * np.log(ridge)
+    )
+    return root, dpotrs(root, T)[0], log_det

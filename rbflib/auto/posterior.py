@@ -1,164 +1,148 @@
-"""Fitting given units: the ridges, the output layer, held-out outputs and error bars (lesson 10)."""
+"""The network that given settings imply: the process's mean, on some number of units."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import eigh
+from scipy.linalg import block_diag, cholesky
 from scipy.linalg.blas import dtrmm
+from scipy.linalg.lapack import dpstrf, dtrtri
 
-from rbflib._numerics.scaling import Scaling
-from rbflib._support.checks import Array
-from rbflib.auto.examples import Examples, Table, standardize
-from rbflib.auto.kernel import Kernel
-from rbflib.auto.relevance import LEAST_RIDGE, whitener
+from rbflib._support.checks import Array, Indices
+from rbflib._support.guards import warn
+from rbflib.auto.band import BLOCK
+from rbflib.auto.evidence import UNIT_PRICE, Settings, cost, prior, surprise
+from rbflib.auto.prepare import Examples
+from rbflib.auto.search import BLOCKS, split
+from rbflib.network import RBFNetwork
 
-RIDGES = np.geomspace(LEAST_RIDGE, 10, 34)  # per row
-LEAST_SHARE = 0.1  # of the likeliest ridge, for Gaussian units that predict amounts
-JUDGES = 5000  # rows that are left out in turn; the others pass through in blocks, so memory stays bounded
-BLOCK = 1000
-TIE = 1e-4  # differences under this are not left for rounding to decide
+JUDGES = 2000  # examples that are left out in turn
+SMALL = 12  # units; so few are not worth halving
+UNFITTED = 0.03  # a share of the variance that is worth a warning
 
 
-class Basis(NamedTuple):
-    """Mixtures of the units and the inputs that are orthogonal on the examples, and independent a priori."""
+class Units(NamedTuple):
+    """Centers and widths, the most useful first, and the triangle B with BᵀKB = I, for the K of vᵀKv."""
 
-    kernel: Kernel
     centers: Array
-    of_units: Array
-    of_inputs: Array
-    mean: Array
-    eigenvalues: Array
+    widths: Array
+    B: Array
 
-    def variances(self, Z: Array, P: Array, ridges: Array) -> tuple[Array, Array]:
-        """Return the variance that the units cannot reach, (n, 1), and that of their fit over λ, (n, p).
+    def first(self, M: int) -> "Units":
+        """Return the first M units."""
+        return Units(self.centers[:M], self.widths[:M], np.asfortranarray(self.B[:M, :M]))
 
-        `P` holds the mixtures' centered values. The first is 1 - hᵀK⁻¹h, which is 1 far from every center.
-        """
-        unreached = 1 + Z**2 @ self.kernel.linear - np.sum((P + self.mean) ** 2, axis=1)
-        return np.maximum(unreached, 0)[:, None], P**2 @ (1 / (self.eigenvalues[:, None] + ridges))
+
+def choose_units(settings: Settings, Z: Array, most: int) -> Units:
+    """Put each next unit on the row where a term has most variance unreached, until the noise hides that."""
+    Z = Z[: most + most // 2 + 300]
+    favor = np.linspace(1.001, 1, len(Z))  # on a grid rows tie, and rounding must not decide
+    gains, rows, widths, roots = [], [], [], []
+    for variance, width in settings.terms():
+        K = settings.phi(settings.distances(Z, Z, width))
+        K *= favor
+        K *= variance * favor[:, None]
+        least = max(min(settings.ridges.min(), variance) / 100, 1e-12 * variance)
+        root, order, rank, _ = dpstrf(K.T, least, overwrite_a=True)  # Cholesky's, largest pivot first
+        chosen = order[: min(rank, most)] - 1
+        gains.append(root.diagonal()[: len(chosen)].copy())
+        roots.append(np.triu(root[: len(chosen), : len(chosen)]) / (variance * favor[chosen]))
+        rows.append(chosen)
+        widths.append(np.full(len(chosen), width))
+    order = np.argsort(-np.concatenate(gains), kind="stable")[:most]
+    root = block_diag(*roots)[np.ix_(order, order)]
+    return Units(Z[np.concatenate(rows)[order]], np.concatenate(widths)[order], dtrtri(root)[0])
 
 
 class Fit(NamedTuple):
-    """An output layer in standard units. `held_out` has the first examples' leave-one-out outputs.
+    """A network in standard units and its cost, with the first examples' leave-one-out `residuals`.
 
-    `errors` are their mean squared residuals, (p,), and `spreads` what the model expects of each.
+    `variances` are the function's at those examples, in `sizes`. For output i, the features' weights have
+    the covariance RRᵀ, in its size, where R is `roots[root_of[i]]`.
     """
 
-    basis: Basis
-    weights: Array
+    network: RBFNetwork
+    cost: float
+    settings: Settings
+    units: Units
     slopes: Array
-    bias: Array
-    ridges: Array
-    held_out: Array
-    errors: Array
-    spreads: Array
-
-
-def fit(kernel: Kernel, centers: Array, examples: Examples) -> Fit:
-    """Minimize the weighted squared error plus λ vᵀKv, with each output's λ chosen by leave-one-out."""
-    basis, P, projections = _diagonalize(kernel, centers, examples)
-    N, mean_target = len(examples.T), np.average(examples.T, 0, examples.weights)
-    Z, T, weights, counts, classes = examples.take(np.arange(len(P)))
-    gains = 1 / (basis.eigenvalues + N * RIDGES[:, None])
-    # The leverage is the share that one observation has in its own prediction; 1/N is the bias's.
-    remainders = np.maximum(1 - (gains @ P.T**2 + 1 / N) * weights / counts, 1e-9)[:, :, None]
-
-    def left_out(k: int) -> Array:
-        return (T - mean_target - P @ (gains[k][:, None] * projections)) / remainders[k]
-
-    errors = np.array([np.average(left_out(k) ** 2, 0, weights) for k in range(len(RIDGES))])
-    judged = np.broadcast_to(errors.mean(axis=1, keepdims=True), errors.shape) if classes else errors
-    # With a tiny ridge, Gaussian units may cancel at the examples, and swing far between them.
-    least_share = LEAST_SHARE if kernel.radial == "gaussian" and not classes else 0
-    allowed = N * RIDGES[:, None] >= least_share * kernel.ridges
-    allowed[-1] = True
-    best = np.argmin(np.where(allowed, judged * RIDGES[:, None] ** -TIE, np.inf), axis=0)
-    residuals = np.empty_like(T)
-    for k in np.unique(best):
-        residuals[:, best == k] = left_out(k)[:, best == k]
-
-    ridges, coefficients = N * RIDGES[best], gains[best].T * projections
-    unreached, doubt = basis.variances(Z, P, ridges)
-    spreads = unreached + ridges * (examples.counts.mean() + (doubt + 1 / N) / remainders[best, :, 0].T)
-    layer = (
-        basis.of_units @ coefficients,
-        basis.of_inputs @ coefficients,
-        mean_target - basis.mean @ coefficients,
-    )
-    return Fit(basis, *layer, ridges, T - residuals, errors[best, np.arange(len(best))], spreads)
-
-
-def _diagonalize(kernel: Kernel, centers: Array, examples: Examples) -> tuple[Basis, Array, Array]:
-    """Return the basis, its values on the judges, and its weighted products with the targets."""
-    B, sloped = np.asfortranarray(whitener(kernel.penalty(centers))), kernel.linear > 0
-    to_slopes = np.diag(np.sqrt(kernel.linear))[:, sloped]
-    N, size = len(examples.Z), len(centers) + sloped.sum()
-    judges, moments = np.empty((min(N, JUDGES), size)), np.zeros((size, size))
-    T = examples.T - np.average(examples.T, 0, examples.weights)
-    total, products = np.zeros(size), np.zeros((size, T.shape[1]))
-    for start in range(0, N, BLOCK):
-        rows = slice(start, start + BLOCK)
-        Z, root = examples.Z[rows], np.sqrt(examples.weights[rows])[:, None]
-        # With the weights v = Bu, the penalty vᵀKv is the plain ‖u‖².
-        F = np.hstack([dtrmm(1.0, B, kernel.activations(Z, centers).T, trans_a=True).T, Z @ to_slopes])
-        if start == 0:
-            origin = np.average(F, 0, root[:, 0] ** 2)  # near the mean, so that no digits cancel below
-        F -= origin
-        if start < JUDGES:
-            judges[rows] = F
-        F *= root
-        moments += F.T @ F
-        total += root[:, 0] @ F
-        products += F.T @ (root * T[rows])
-    moments -= np.outer(total, total / N)  # centering takes the bias out of the penalty
-    eigenvalues, V = eigh(moments, driver="evd", overwrite_a=True, check_finite=False)
-    of_units, of_inputs = dtrmm(1.0, B, V[: len(B)]), to_slopes @ V[len(B) :]
-    basis = Basis(kernel, centers, of_units, of_inputs, (origin + total / N) @ V, np.maximum(eigenvalues, 0))
-    judges -= total / N
-    return basis, judges @ V, V.T @ products
-
-
-def optimism(examples: Examples) -> float:
-    """Return about how many times the true error exceeds that on the rows that the kernel was tuned on."""
-    n = examples.counts.sum()
-    settings = min(examples.Z.shape[1], np.sqrt(n)) + 3  # the prior holds most of very many scales in place
-    return float(1 + 4 * settings / n)
-
-
-@dataclass(frozen=True, eq=False)
-class Band:
-    """The standard deviation of a new observation: the Gaussian process's, sized on held-out residuals."""
-
-    basis: Basis
-    inputs: Scaling
-    ridges: Array
-    noise: Array
+    roots: list[Array]
+    root_of: Indices
     sizes: Array
-    scatter: Array
-    to_targets: Array
+    residuals: Array
+    variances: Array
 
-    @classmethod
-    def of(cls, found: Fit, table: Table) -> "Band":
-        """Return the band around a fit to this table."""
-        examples, targets = table.examples, table.targets
-        judges = examples.take(np.arange(len(found.held_out)))
-        sizes = np.average((judges.T - found.held_out) ** 2 / found.spreads, 0, judges.weights)
-        sizes *= optimism(examples)
-        noise = found.ridges * (examples.counts.mean() + 1 / len(examples.T))
-        to_targets = np.diag(targets.scale)[targets.varies]
-        return cls(found.basis, table.inputs, found.ridges, noise, sizes, table.scatter, to_targets)
+    def features(self) -> RBFNetwork:
+        """Return the network whose outputs are the features."""
+        mixing, d = block_diag(1, self.slopes, self.units.B), len(self.slopes)
+        return self.network.replace(bias=mixing[0], linear=mixing[1 : d + 1], weights=mixing[d + 1 :])
 
-    def deviations(self, X: Array, noise: bool = True) -> Array:
-        """Return the deviations, (N, p), in the targets' units, for raw inputs."""
-        basis, parts = self.basis, []
-        for start in range(0, len(X), BLOCK):
-            Z = standardize(X[start : start + BLOCK], self.inputs)
-            P = basis.kernel.activations(Z, basis.centers) @ basis.of_units + Z @ basis.of_inputs - basis.mean
-            unreached, doubt = basis.variances(Z, P, self.ridges)
-            variances = self.sizes * (unreached + self.ridges * doubt)
-            variances += noise * (self.sizes * self.noise + self.scatter)
-            # However close the fit, out of the units' reach the targets' whole variance is in doubt.
-            lacking = np.maximum(1 - self.sizes * (self.noise + 1) - self.scatter, 0)
-            parts.append(np.sqrt(variances + lacking * unreached**4))
-        return np.vstack(parts) @ self.to_targets
+
+def fit(settings: Settings, units: Units, examples: Examples, exact: bool = False) -> Fit:
+    """Do ridge regression on the features 1, z slopes and hB, whose weights u have the penalty ‖u‖².
+
+    Unless the data is exact, the variance that the units leave unreached counts as noise.
+    """
+    Z, T, weights, counts, classes = examples
+    (n, d), M, readings = Z.shape, len(units.B), counts.sum()
+    slopes = np.sqrt(settings.linear) * np.eye(d)[:, examples.tame() & bool(settings.linear)]
+    k = 1 + slopes.shape[1]
+    # Uneven weights leave fewer readings' worth of information, by Kish's formula.
+    precisions = (weights * weights.sum() / np.sum(weights**2 / counts))[:, None]
+    moments, products = np.zeros((k + M, k + M)), np.zeros((k + M, T.shape[1]))
+    judges, unreached, first = np.empty((min(n, JUDGES), k + M)), np.empty((n, 1)), slice(JUDGES)
+    for rows in (slice(start, start + BLOCK) for start in range(0, n, BLOCK)):
+        H = settings.phi(settings.distances(Z[rows], units.centers, units.widths))
+        F = dtrmm(1.0, units.B, H.T, trans_a=True, overwrite_b=True).T
+        unreached[rows, 0] = np.maximum(1 + settings.detail - np.vecdot(F, F), 0)
+        F = np.column_stack([np.ones(len(F)), Z[rows] @ slopes, F])
+        judges[rows] = F[: len(judges[rows])]
+        products += F.T @ (precisions[rows] * T[rows])
+        F *= np.sqrt(precisions[rows])
+        moments += F.T @ F
+
+    ridges = (
+        settings.ridges + (not exact) * unreached.mean() + 1e-15 * moments.trace()
+    )  # the last is rounding
+    distinct, root_of = np.unique(ridges, return_inverse=True)
+    roots = [_inverse_root(moments / ridge) for ridge in distinct]
+    u = np.column_stack([roots[j] @ (products[:, i] @ roots[j]) for i, j in enumerate(root_of)]) / ridges
+    # tᵀC⁻¹t and log det C, from the small matrix
+    misfits = np.maximum(np.sum(precisions * T**2, axis=0) - np.sum(u * products, axis=0), 0) / ridges
+    log_dets = readings * np.log(ridges) - 2 * np.log([R.diagonal() for R in roots]).sum(axis=1)[root_of]
+    costs, sizes = surprise(misfits, log_dets, ridges, readings, classes)
+    total = costs.mean() + prior(settings, readings)[0] + UNIT_PRICE * n * np.log(M)
+
+    doubts = np.column_stack([np.sum(dtrmm(1.0, R, judges.T, trans_a=1) ** 2, axis=0) for R in roots])[
+        :, root_of
+    ]
+    leverages = doubts / ridges * precisions[first] / counts[first, None]
+    remainders = np.maximum(1 - leverages, 1e-12)
+    held_out = (T[first] - judges @ u) / remainders, unreached[first] + doubts / remainders
+    layer, linear = (units.B @ u[k:], u[0]), slopes @ u[1:k] if settings.linear else None
+    network = RBFNetwork(*units[:2], *layer, settings.scales, radial=settings.radial, linear=linear)
+    return Fit(network, float(total), settings, units, slopes, roots, root_of, sizes, *held_out)
+
+
+def _inverse_root(A: Array) -> Array:
+    """Return the triangle R with RRᵀ = (I + A)⁻¹, overwriting A."""
+    A.flat[:: len(A) + 1] += 1
+    return dtrtri(cholesky(A.T, overwrite_a=True, check_finite=False), overwrite_c=True)[0]
+
+
+def sized(settings: Settings, examples: Examples, max_units: int, exact: bool) -> Iterator[Fit]:
+    """Yield the network with all the units that can help. Halve a Gaussian one until its cost rises."""
+    units, least = choose_units(settings, examples.Z, max_units), np.inf
+    yield (found := fit(settings, units, examples, exact))
+    if len(units.B) == max_units:
+        local = split(examples, settings.scales, *BLOCKS[:2], local=BLOCKS[1])
+        left, reachable = np.mean(found.residuals**2), np.mean(cost(settings, local).residuals ** 2)
+        if left > max(2 * reachable, reachable + UNFITTED):
+            warn(
+                f"The targets have finer detail than Auto's max_units={max_units} can follow: "
+                f"{min(1, left):.0%} of their variance is left, where more units would leave about "
+                f"{reachable:.0%}. Raise max_units, or fit each part of the range by itself."
+            )
+    while settings.radial == "gaussian" and found.cost < least + 3 and len(units.B) > SMALL:
+        units, least = units.first(len(units.B) // 2), min(least, found.cost)
+        yield (found := fit(settings, units, examples, exact))

@@ -1,194 +1,145 @@
-"""Auto's search: first a kernel, by its evidence, and then a size, by its leave-one-out error."""
+"""Finding the settings of least cost. From a bad start, descent takes fine detail for noise and stays."""
 
-from collections.abc import Generator, Iterator
-from dataclasses import dataclass
-from functools import cached_property
-from typing import NamedTuple
+from collections.abc import Iterator
 
 import numpy as np
-from sklearn.cluster import KMeans, kmeans_plusplus
+from scipy.linalg import block_diag
+from scipy.optimize import minimize
+from scipy.stats import chi2, norm
 
-from rbflib._support.checks import Array
-from rbflib._support.guards import warn
-from rbflib.auto.evidence import RIDGES, judge, learn, split, with_likeliest_ridges
-from rbflib.auto.examples import Examples
-from rbflib.auto.kernel import WIDE_EVERY, Kernel
-from rbflib.auto.posterior import TIE, Fit, fit, optimism
-from rbflib.auto.starts import narrowed, overlooked_inputs, typical_gap
+from rbflib._numerics.lengths import nearest_gaps
+from rbflib._support.checks import Array, Indices
+from rbflib.auto.evidence import LEAST_RIDGE, PRIORS, Settings, Trial, cost, prior, readings, surprises
+from rbflib.auto.prepare import Examples
 
-SIZES = (12, 25, 50, 100, 300)  # of Gaussian networks; past these, each size must show a need for the next
-SEARCH_SIZE = 100  # units, while the kernel is chosen
-# The most rows in a block, the most blocks, and how many are local. Scales that are learned on local blocks
-# suit those few regions alone.
-SCAN_BLOCKS, LEARNING_BLOCKS, LOCAL_BLOCKS = (128, 4, 2), (450, 8, 0), (450, 8, 8)
-WIDEST = 8  # in spreads of the inputs; such a network is nearly linear
-LOW_DOUBT, DOUBT, BOLD_DOUBT = 0.3, 0.6, 1.0  # how freely the log scales move in a round
-BOLD_ROUNDS = 3
-LINEAR_REACH = 50  # an input with values farther out, in standard units, gets no slope
-SIZE_PRICE = 0.003  # the score grows as M to this power, so that the smaller of two equals wins
-RIVAL_PRICE = 1.1  # on real tables, a narrow lead over exponential units seldom lasts
-PROBE_PRICE = 1.3  # nor does that of a small network tried on the way
-MOSTLY_NOISE = 0.8  # of the variance
-UNFITTED = 0.03  # a share of the variance that is worth a warning
-EXACT = 1e-6  # a share of the variance that is not worth more units
+RIDGES = np.array([1e-6, 1e-3, 0.03, 1, 30])  # on each rung of the ladder
+EXACT = 1e-7  # the largest ridge for exact data
+BLOCKS, LADDER_BLOCKS = (300, 8, 0), (128, 3, 1)  # the most rows in one, the most blocks, how many are local
+STEPS, STALL = 40, 0.004  # descent ends after so many steps, or when three gain less than this per row
 
 
-class Trial(NamedTuple):
-    """A fit, the stage that tried it, its leave-one-out error, and that error times its prices."""
-
-    stage: str
-    fit: Fit
-    error: float
-    score: float
-
-
-@dataclass
-class Search:
-    """One run on standardized examples."""
-
-    examples: Examples
-    radial: str
-    max_units: int
-    rng: np.random.Generator
-    least_error: float = np.inf
-
-    @cached_property
-    def _points(self) -> Array:
-        """The distinct inputs."""
-        return np.unique(self.examples.Z, axis=0)
-
-    def trials(self) -> Iterator[Trial]:
-        """Yield every candidate. With "auto", exponential units with a linear term meet smoother rivals."""
-        Z, T, radial = self.examples.Z, self.examples.T, self.radial
-        d = Z.shape[1]
-        linear = (radial == "auto") * (np.abs(Z).max(axis=0) < LINEAR_REACH) * 0.1 / d
-        shape = "exponential" if radial == "auto" else radial
-        kernel = Kernel(shape, np.full(d, WIDEST * np.sqrt(d)), linear, np.ones(T.shape[1]))
-        kernel = narrowed(kernel, split(self.examples, kernel.scales, *SCAN_BLOCKS, self.rng))[1]
-        yield self._probe("width", kernel)
-        kernel = yield from self._learn_scales(kernel)
-        if radial == "auto" and (rival := self._smoother(kernel)):
-            rival = yield from self._learn_scales(rival)
-            blocks = split(self.examples, kernel.scales, *LEARNING_BLOCKS, self.rng)
-            if RIVAL_PRICE * judge(rival, blocks)[1] < judge(kernel, blocks)[1]:
-                kernel = rival
-        yield from self._sizes(kernel)
-        self._warn_of_detail(kernel)
-
-    def _learn_scales(self, start: Kernel) -> Generator[Trial, None, Kernel]:
-        """Take a cautious round, and bolder ones for as long as they make the targets clearly likelier."""
-        blocks = split(self.examples, start.scales, *LEARNING_BLOCKS, self.rng)
-        overfits_soon = start.radial == "gaussian" and not self.examples.classes
-        kernel = learn(start, blocks, LOW_DOUBT if overfits_soon else DOUBT)
-        price = len(start.scales) + 2  # as in Akaike's criterion: chance alone earns a setting less than 1
-        promising = judge(start, blocks)[0] - judge(kernel, blocks)[0] > 2 * price
-        yield (trial := self._probe("scales", kernel))
-        for _ in range(BOLD_ROUNDS):
-            start = self._restart(kernel, trial.fit)
-            if start is kernel and not promising:
-                break
-            blocks = split(self.examples, start.scales, *LEARNING_BLOCKS, self.rng)
-            bolder = learn(start, blocks, BOLD_DOUBT)
-            gain = judge(kernel, blocks)[0] - judge(bolder, blocks)[0]
-            if gain < price:
-                break
-            kernel, promising = bolder, gain > 2 * price
-            yield (trial := self._probe("scales", kernel))
-        noise = MOSTLY_NOISE * self.examples.overall(self.examples.T.var(axis=0))
-        if noise < trial.error < 1.1 * self._reachable(kernel):  # and not for want of units
-            kernel = yield from self._rescale(kernel, trial.score)
-        return kernel
-
-    def _rescale(self, start: Kernel, score: float) -> Generator[Trial, None, Kernel]:
-        """Let leave-one-out try other widths, since the evidence is unreliable in strong noise.
-
-        Uneven noise looks like fine detail to it, and each block's own bias hides a weak trend from it.
-        """
-        kernel = start
-        for factor in (4, 16, 64, 1 / 4, 1 / 16):
-            scales = start.scales * factor
-            if (factor > 1 and scales.min() > WIDEST) or (factor < 1 and scales.min() < 1):
-                continue
-            other = start._replace(scales=scales, ridges=0 * start.ridges)  # 0 lets the fit take any ridge
-            yield (trial := self._probe("scales", other))
-            if trial.score < (1 - TIE) * score:
-                kernel, score = other._replace(ridges=trial.fit.ridges.clip(*RIDGES[[0, -1]])), trial.score
-        return kernel
-
-    def _restart(self, kernel: Kernel, found: Fit) -> Kernel:
-        """Return a start that is narrow along inputs whose pattern the fit missed, or else `kernel`."""
-        judges = self.examples.take(np.arange(len(found.held_out)))
-        inputs = overlooked_inputs(judges.Z, judges.T - found.held_out)
-        if inputs is None:
-            return kernel
-        scales = np.maximum(kernel.scales, 2 * np.sqrt(len(kernel.scales)))
-        scales[inputs] = 2
-        blocks = split(self.examples, scales, *SCAN_BLOCKS, self.rng)
-        cost, start = narrowed(kernel._replace(scales=scales), blocks, inputs)
-        return start if cost < with_likeliest_ridges(kernel, blocks)[0] else kernel
-
-    def _smoother(self, kernel: Kernel) -> Kernel | None:
-        """Return a smoother shape with the same proportions, if the targets are clearly likelier under it."""
-        blocks = split(self.examples, kernel.scales, *SCAN_BLOCKS, self.rng)
-        wide = kernel._replace(scales=2 * kernel.scales, linear=0 * kernel.linear)
-        rivals = [narrowed(wide._replace(radial=radial), blocks) for radial in ("gaussian", "matern")]
-        cost, rival = min(rivals, key=lambda pair: pair[0])
-        return rival if cost < with_likeliest_ridges(kernel, blocks)[0] - 5 else None
-
-    def _sizes(self, kernel: Kernel) -> Iterator[Trial]:
-        """Try Gaussian networks from small to large. Pointed units need to be many, so try only the most."""
-        most = min(self.max_units, len(self._points))
-        ladder = (*SIZES, 1000, most) if kernel.radial == "gaussian" else (most,)
-        errors = [np.inf]
-        for n_units in sorted({min(size, most) for size in ladder}):
-            if n_units > SIZES[-1] and len(errors) > 1:
-                gaining = errors[-1] < 0.98 * min(errors[:-1])
-                if min(errors) < EXACT or not (gaining or min(errors) > 1.1 * self._reachable(kernel)):
-                    return
-            centers = self._centers(kernel, n_units)
-            yield (trial := self._try("size", kernel, centers))
-            if kernel.radial == "gaussian" and WIDE_EVERY <= n_units <= SIZES[-1]:
-                # The scales were tuned for one width, which flatters its error.
-                price = 1 / optimism(self.examples)
-                yield self._try("size", kernel._replace(two_widths=True), centers, price)
-            errors.append(trial.error)
-
-    def _warn_of_detail(self, kernel: Kernel) -> None:
-        if len(self.examples.Z) > self.max_units and self.least_error > UNFITTED:
-            reachable = self._reachable(kernel)
-            if self.least_error > max(2 * reachable, reachable + UNFITTED):
-                warn(
-                    f"The targets have finer detail than Auto's max_units={self.max_units} can follow: "
-                    f"{min(1, self.least_error):.0%} of their variance is left, where more units would leave "
-                    f"about {reachable:.0%}. Raise max_units, or fit each part of the range by itself."
-                )
-
-    def _reachable(self, kernel: Kernel) -> float:
-        """Return about the error of a unit on every row, from a few blocks of neighbors."""
-        return judge(kernel, split(self.examples, kernel.scales, *LOCAL_BLOCKS, self.rng))[1]
-
-    def _probe(self, stage: str, kernel: Kernel) -> Trial:
-        price = 1.0 if self.radial == "gaussian" else PROBE_PRICE
-        return self._try(stage, kernel, self._centers(kernel, min(SEARCH_SIZE, self.max_units)), price)
-
-    def _centers(self, kernel: Kernel, n_units: int) -> Array:
-        if len(self._points) <= n_units:
-            return self._points
-        sample = self.examples.Z[: max(5000, 4 * n_units)]  # the examples are shuffled
-        return _steady_kmeans(sample / kernel.scales, n_units, self.rng) * kernel.scales
-
-    def _try(self, stage: str, kernel: Kernel, centers: Array, price: float = 1.0) -> Trial:
-        """Fit these units, widened if need be so that neighbors overlap."""
-        widening = max(1.0, typical_gap(centers / kernel.scales) / 2)
-        found = fit(kernel._replace(scales=kernel.scales * widening), centers, self.examples)
-        error = self.examples.overall(found.errors)
-        self.least_error = min(self.least_error, error)
-        return Trial(stage, found, error, error * price * len(centers) ** SIZE_PRICE)
+def likeliest(examples: Examples, radial: str, exact: bool) -> Iterator[tuple[str, Settings]]:
+    """Yield the ladder's best start, and then the settings after each descent that lowers the cost."""
+    d, shape = examples.Z.shape[1], "exponential" if radial == "auto" else radial
+    ridges, limits = (np.array([EXACT / 10]), (LEAST_RIDGE, EXACT)) if exact else (RIDGES, (LEAST_RIDGE, 1e4))
+    detail, linear = PRIORS["detail"][0] * (shape == "gaussian"), PRIORS["linear"][0] / d * (radial == "auto")
+    wide = Settings(shape, np.full(d, 8 * d**0.5), detail, PRIORS["narrow"][0], linear, examples.T[0])
+    start = ladder(wide, split(examples, wide.scales, *LADDER_BLOCKS), ridges)[1]
+    yield "width", start
+    blocks = split(examples, start.scales, *BLOCKS)
+    best = descend(start, blocks, limits)
+    for _ in range(3):
+        yield "scales", (settings := best.settings)
+        # Descent cannot add or drop a term, change the shape, or find a pattern that no slope points to.
+        few, wide = (
+            split(examples, settings.scales, *LADDER_BLOCKS),
+            settings._replace(scales=2.5 * settings.scales),
+        )
+        one_width, near = (
+            wide._replace(detail=0.0, narrow=PRIORS["narrow"][0]),
+            np.unique([*ridges[::2], *settings.ridges]),
+        )
+        shapes = ("gaussian", "matern") if radial == "auto" else (radial,)
+        rivals = [ladder(one_width._replace(radial=shape), few, near, rungs=4) for shape in shapes]
+        rivals.append(ladder(wide._replace(detail=0.1, narrow=1e-3), few, near, rungs=3))
+        if inputs := _overlooked(np.vstack([block.Z for block in blocks]), best.residuals):
+            scales = np.maximum(settings.scales, 4 * d**0.5)
+            scales[inputs] = 2
+            rivals.append(ladder(one_width._replace(scales=scales), few, ridges, inputs))
+        least, start = min(rivals, key=lambda rival: rival[0])
+        if (
+            least > cost(settings, few).cost - 1
+            or (found := descend(start, blocks, limits)).cost > best.cost - 1
+        ):
+            return
+        best = found
+    yield "scales", best.settings
 
 
-def _steady_kmeans(Z: Array, n_units: int, rng: np.random.Generator) -> Array:
-    """Return k-means centers that do not hang on rounding, as they otherwise do for inputs on a grid."""
-    nudged = Z + 1e-5 * Z.std(axis=0) * rng.standard_normal(Z.shape)  # no two distances are equal now
-    start, _ = kmeans_plusplus(nudged, n_units, n_local_trials=1, random_state=rng.integers(2**31))
-    cluster_of = KMeans(n_units, init=start, n_init=1, max_iter=10, tol=0).fit_predict(nudged)
-    return np.array([Z[cluster_of == j].mean(axis=0) for j in np.unique(cluster_of)])
+def split(examples: Examples, scales: Array, size: int, count: int, local: int) -> list[Examples]:
+    """Return up to `count` blocks of up to `size` neighbors.
+
+    If that leaves rows out, `local` blocks keep all the rows of a small region, and so see fine detail. The
+    others divide a random sample.
+    """
+    favor = np.linspace(1, 1.01, len(scales))  # standardized inputs tie, and rounding must not decide
+
+    def halved(rows: Indices) -> list[Indices]:
+        if len(rows) <= size:
+            return [rows]
+        widest = np.argmax(favor * np.clip(examples.Z[rows], -5, 5).std(axis=0) / scales)
+        rows = rows[np.argsort(examples.Z[rows, widest], kind="stable")]
+        middle = len(rows) * ((parts := -(-len(rows) // size)) // 2) // parts
+        return halved(rows[:middle]) + halved(rows[middle:])
+
+    blocks = halved(np.arange(len(examples.Z)))
+    if len(blocks) > count:
+        blocks = halved(np.arange(size * (count - local))) + sorted(blocks, key=min)[:local]
+    return [examples.take(block) for block in blocks if len(block)]
+
+
+def ladder(
+    start: Settings,
+    blocks: list[Examples],
+    ridges: Array,
+    inputs: list[int] | slice = slice(None),
+    rungs: int = 20,
+) -> tuple[float, Settings]:
+    """Narrow these inputs' scales until neighbors lose touch. Return the least cost, and its settings."""
+    tried: list[tuple[float, Settings]] = []
+    gap = min(np.median(nearest_gaps((block.Z / start.scales)[:, inputs], alone=1.0)) for block in blocks)
+    for factor in 2.5 ** np.arange(rungs):
+        if tried and gap * factor > 2:
+            break
+        rung = start._replace(scales=start.scales.copy())
+        rung.scales[inputs] /= factor
+        priors = [prior(rung._replace(ridges=np.array([ridge])), readings(blocks))[0] for ridge in ridges]
+        costs = surprises(rung, blocks, ridges) + np.c_[priors]
+        tried.append((costs.min(axis=0).mean(), rung._replace(ridges=ridges[costs.argmin(axis=0)])))
+    return min(tried, key=lambda trial: trial[0])
+
+
+def descend(start: Settings, blocks: list[Examples], limits: tuple[float, float]) -> Trial:
+    """Run L-BFGS on the settings' logs until it gains little, with the ridges within `limits`."""
+    # One move is common to all the scales. Outputs that start with one ridge keep sharing it, to save work.
+    d, (ridges, group_of) = len(start.scales), np.unique(start.ridges, return_inverse=True)
+    ties = block_diag(np.c_[np.ones(d), np.eye(d)], np.eye(3), np.eye(len(ridges))[group_of])
+    trials = [cost(start, blocks)]
+    unit = np.linalg.norm(trials[0].slopes @ ties) + 1e-9  # so that the first step has the length 1
+
+    def objective(moves: Array) -> tuple[float, Array]:
+        if moves.any():
+            trials.append(cost(start.moved(ties @ moves), blocks))
+        return trials[-1].cost / unit, trials[-1].slopes @ ties / unit
+
+    def stop_if_stalled(_: Array) -> None:
+        if len(trials) > 4 and min(trial.cost for trial in trials[:-3]) - trials[-1].cost < STALL * readings(
+            blocks
+        ):
+            raise StopIteration
+
+    bounds = [(-6, 6)] * (d + 1) + [(-12, 6), (-4, 2), (-12, 6), *np.log(np.array(limits) / ridges[:, None])]
+    options = {"maxfun": STEPS, "ftol": 0}
+    minimize(objective, 0 * ties[0], jac=True, bounds=bounds, callback=stop_if_stalled, options=options)
+    return min(trials, key=lambda trial: trial.cost)
+
+
+def _overlooked(Z: Array, residuals: Array) -> list[int]:
+    """Return the one or two inputs along which the residuals form the least probable pattern, if any does.
+
+    Among many idle inputs, neither fine detail nor a product such as x₁x₂ shows at any common width.
+    """
+    n, d = Z.shape
+    found: list[tuple[float, list]] = [(np.log(1e-4), [])]  # the log of the chance of a false alarm
+    order, bins = np.argsort(Z, axis=0, kind="stable"), min(int(np.sqrt(n / 12)), 12, 1500 // d)
+    for column in residuals.T[:3] if d > 1 else ():
+        column = np.clip((column - column.mean()) / (column.std() or 1), -3, 3)
+        agreement = np.sum(column[order[1:]] * column[order[:-1]], axis=0)  # of neighbors along each input
+        found.append((norm.logsf(agreement.max() / n**0.5) + np.log(d), [agreement.argmax()]))
+        if d > 2 and bins > 1:  # the mean residuals in the cells of every pair's grid
+            edges = np.quantile(Z, np.arange(1, bins) / bins, axis=0, method="lower")
+            member = np.eye(bins)[(Z > edges[:, None]).sum(axis=0)].reshape(n, -1)
+            counts, sums = member.T @ member, member.T @ (column[:, None] * member)
+            squares = np.triu((sums**2 / np.maximum(counts, 1)).reshape(d, bins, d, bins).sum(axis=(1, 3)), 1)
+            found.append((chi2.logsf(squares.max(), bins**2) + 2 * np.log(d), [*divmod(squares.argmax(), d)]))
+    return min(found, key=lambda pattern: pattern[0])[1]

@@ -20,6 +20,7 @@ from rbflib.network import RBFNetwork
 FOLDS = 5
 REMEMBERED = 500  # rows of a stream, whose network outgrows its earlier errors
 COLDEST, HOTTEST = 1e-3, 1e3
+HEAT_DOUBT = 0.5  # the prior's standard deviation for log τ
 
 
 def tried_on(network: RBFNetwork, X: Array, T: Array, weights: Array | None = None) -> HeldOut:
@@ -75,13 +76,15 @@ def _margins(held: HeldOut) -> Array:
 def _least_loss(margins: Array, weights: Array) -> float:
     # One row of doubt is added, or a run without mistakes would make every answer certain.
     doubt = margins.mean(axis=1) / (weights.sum() + 1)
+    # Outputs that are probabilities already suit τ = 1/p. A prior holds τ back past twice that, since of a
+    # handful of rows, such as XOR's, each one held out is missed.
 
     def slope(log_temperature: float) -> float:  # of the loss along 1/τ, in which it is convex
-        return weights @ (np.vecdot(softmax(margins / np.exp(log_temperature), axis=1), margins) - doubt)
+        temperature = np.exp(log_temperature)
+        pull = temperature * max(np.log(temperature * margins.shape[1] / 2), 0) / HEAT_DOUBT**2
+        return weights @ (np.vecdot(softmax(margins / temperature, axis=1), margins) - doubt) - pull
 
     low, high = np.log([COLDEST, HOTTEST])
-    if slope(high) >= 0:
-        return HOTTEST
     return COLDEST if slope(low) <= 0 else float(np.exp(brentq(slope, low, high)))
 
 

@@ -3,8 +3,9 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from sklearn.datasets import load_diabetes
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.metrics import r2_score, roc_auc_score
+from sklearn.metrics import r2_score, roc_auc_score, root_mean_squared_error
 
 from rbflib import Auto, RBFClassifier, RBFRegressor
 
@@ -66,24 +67,54 @@ def test_wild_targets_are_named_and_left_out(model, rows, value, named):
         assert model.fit(X, t).score(queries, truth) > 0.99
 
 
-@pytest.mark.parametrize("count", [12, 30, 100])
-def test_wild_targets_too_many_to_leave_out_are_named(count):
-    X, t, *_ = wave()
+@pytest.mark.parametrize("count", [5, 6, 12, 30, 100])
+def test_a_code_for_missing_is_left_out_however_often_it_stands(count):
+    X, t, queries, truth = wave()
     t[10 : 10 + count] = -999
-    with pytest.warns(UserWarning, match=f"rows 10, 11, .* and {count - 8} more"):
-        RBFRegressor(random_state=0).fit(X, t)
+    with pytest.warns(UserWarning, match="left out rows 10, 11, "):
+        assert RBFRegressor(random_state=0).fit(X, t).score(queries, truth) > 0.98
 
 
-def test_wild_targets_that_units_learn_by_heart_are_named():
-    rng = np.random.default_rng(1)
-    X = rng.uniform(-2, 2, (300, 2))
-    t = np.sin(2 * X[:, 0]) + X[:, 1] / 2 + rng.normal(0, 0.1, 300)
-    t[:8] = -999
-    with pytest.warns(UserWarning, match="rows 0, 1, "):
-        RBFRegressor(random_state=0).fit(X, t)
+def test_a_run_of_codes_does_not_vouch_for_itself():
+    x = np.linspace(0, 6, 100)[:, None]
+    t = np.where(abs(x[:, 0] - 3) < 0.3, -999, np.sin(x[:, 0]))
+    with pytest.warns(UserWarning, match="left out rows 45, "):
+        assert RBFRegressor(random_state=0).fit(x, t).score(x, np.sin(x)) > 0.999
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("count", [3, 6, 9])
+def test_scattered_typos_are_left_out(count):
+    X, t, queries, truth = wave()
+    t[:count] += np.linspace(100, 250, count)
+    with pytest.warns(UserWarning, match="left out rows 0, 1, 2"):
+        assert RBFRegressor(random_state=0).fit(X, t).score(queries, truth) > 0.99
+
+
+@pytest.mark.parametrize("n", [10, 19, 20])
+def test_one_failed_run_among_a_few(n):
+    x = np.linspace(0, 3, n)[:, None]
+    with pytest.warns(UserWarning, match="left out row 4 "):
+        model = RBFRegressor(random_state=0).fit(x, np.where(np.arange(n) == 4, -999, np.sin(x[:, 0])))
+    assert model.score(x, np.sin(x)) > 0.999
+
+
+def test_many_far_targets_that_differ_are_named_and_count_in_the_mean():
+    X, t, queries, truth = wave()
+    t[:40] += np.linspace(90, 110, 40)
+    with pytest.warns(UserWarning, match="kept rows 0, 1, .* and 32 more"):
+        assert RBFRegressor(random_state=0).fit(X, t).predict(queries).mean() == pytest.approx(10, abs=1)
+
+
+@pytest.mark.parametrize("seed", [2, 4, 5])  # each has a row near the top
+def test_a_real_narrow_peak_is_kept_beside_a_code(model, seed):
+    rng = np.random.default_rng(seed)
+    x = rng.uniform(0, 10, 100)
+    t = 1 + 10 * np.exp(-(((x - 5) / 0.12) ** 2)) + rng.normal(0, 0.05, 100)
+    assert model.fit(x[:, None], t).predict([[5]]) > 10
+    with pytest.warns(UserWarning, match="left out row 100 "):
+        assert model.fit(np.c_[[*x, 2]], [*t, 9999]).predict([[5]]) > 10
+
+
 def test_far_targets_that_the_inputs_explain_bring_no_warning():
     X, t, *_ = wave()
     RBFRegressor(random_state=0).fit(X, t + 500 * (X[:, 0] > 1))
@@ -144,3 +175,66 @@ def test_repeats_do_count_where_the_inputs_take_few_values(model):
     chances, codes = rng.random(15), rng.integers(15, size=3000)
     model.fit(codes[:, None], rng.random(3000) < chances[codes])
     assert r2_score(chances, model.predict(np.arange(15)[:, None])) > 0.95
+
+
+@pytest.mark.parametrize("t", [[0, 1, 1, 0], [0, 0, 0, 1], [0, 1, 1, 1]], ids=["XOR", "AND", "OR"])
+def test_truth_tables(model, t):
+    corners = [[0, 0], [0, 1], [1, 0], [1, 1]]
+    assert_allclose(model.fit(corners, t).predict(corners), t, atol=0.05)
+    assert (
+        RBFClassifier(model.trainer, random_state=0).fit(corners, t).predict_proba(corners)[range(4), t].min()
+        > 0.6
+    )
+
+
+@pytest.mark.parametrize("d", [0, 1, 2, 5])
+def test_thirty_rows_of_noise_give_nearly_the_mean(model, d):
+    spreads = []
+    for rng in map(np.random.default_rng, range(5)):
+        X = rng.normal(size=(30, d)) if d else np.c_[:30]
+        spreads.append(model.fit(X, rng.normal(size=30)).predict(X).std())
+    assert np.mean(spreads) < 0.25
+
+
+@pytest.mark.parametrize("n, limit", [(5, 0.5), (7, 0.2)])
+def test_a_few_exact_points(model, n, limit):
+    x, queries = (np.linspace(0, 9.5, count)[:, None] for count in (n, 200))
+    assert root_mean_squared_error(np.sin(queries), model.fit(x, np.sin(x)).predict(queries)) < limit
+
+
+def test_one_row_per_class(model):
+    X = 3 * np.random.default_rng(0).normal(size=(6, 16))
+    assert (
+        RBFClassifier(model.trainer, random_state=0).fit(X, range(6)).predict_proba(X).diagonal().min() > 0.5
+    )
+
+
+@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("jitter", [0, 0.001, 0.05])
+def test_specimens_read_three_times_count_once(jitter, seed):
+    def truth(X):
+        return np.sin(2 * X[:, 0]) + X[:, 2] / 2
+
+    rng = np.random.default_rng(seed)
+    X, noise, queries = rng.uniform(-2, 2, (60, 3)), rng.normal(0, 0.3, 60), rng.uniform(-2, 2, (500, 3))
+    t = (truth(X) + noise).repeat(3) + rng.normal(0, 0.01, 180)
+    model = RBFRegressor(random_state=0).fit(X.repeat(3, axis=0) + rng.normal(0, jitter, (180, 3)), t)
+    assert root_mean_squared_error(truth(queries), model.predict(queries)) < 0.2
+
+
+@slow
+@pytest.mark.parametrize("jitter", [0.01, 0.05])
+def test_a_table_augmented_with_jitter_loses_little(model, jitter):
+    X, t = load_diabetes(return_X_y=True)
+    copies = X[:200].repeat(3, axis=0) + jitter * X.std(axis=0) * np.random.default_rng(0).normal(
+        size=(600, 10)
+    )
+    plain = model.fit(X[:200], t[:200]).score(X[200:], t[200:])
+    assert model.fit(copies, t[:200].repeat(3)).score(X[200:], t[200:]) > plain - 0.05
+
+
+def test_precise_repeats_of_unrelated_categories_are_learned(model):
+    rng = np.random.default_rng(0)
+    means, codes = rng.normal(size=40), np.arange(40).repeat(4)
+    for X in np.eye(40), np.c_[:40]:
+        assert model.fit(X[codes], means[codes] + rng.normal(0, 0.05, 160)).score(X, means) > 0.99

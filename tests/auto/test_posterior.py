@@ -1,57 +1,47 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from sklearn.metrics.pairwise import rbf_kernel
+from scipy.spatial.distance import cdist
 
 from rbflib.auto import posterior
-from rbflib.auto.examples import prepare
-from rbflib.auto.kernel import Kernel
+from rbflib.auto.evidence import Settings
+from rbflib.auto.prepare import Examples
 
 rng = np.random.default_rng(0)
-X, queries = rng.normal(size=(40, 2)), 3 * rng.normal(size=(9, 2))
-T = np.sin(X) + [0.3, 1] * rng.normal(size=(40, 2))
-KERNEL = Kernel("matern", np.array([1.0, 2]), np.array([0.3, 0]), np.ones(2))
+Z, queries = rng.normal(size=(40, 2)), 3 * rng.normal(size=(9, 2))
+T = np.sin(Z) + [0.3, 1] * rng.normal(size=(40, 2))
+SETTINGS = Settings("exponential", np.array([1.0, 2]), 0.2, 0.3, 0.4, np.array([0.05, 0.5]))
 
 
 def covariance(A, B):
-    return KERNEL.activations(A, B) + KERNEL.linear * A @ B.T + 1e6  # the last frees the bias
+    r = cdist(A / [1, 2], B / [1, 2])
+    return np.exp(-r) + 0.2 * np.exp(-r / 0.3) + 0.4 * A @ B.T + 1
 
 
-@pytest.mark.parametrize("block, judges", [(1000, 5000), (10, 20)])
-def test_held_out_outputs_equal_weighted_refits(block, judges, monkeypatch):
+def fitted(weights):
+    examples = Examples(Z, T, weights, np.ones(40), False)
+    return posterior.fit(SETTINGS, posterior.choose_units(SETTINGS, Z, 80), examples)
+
+
+@pytest.mark.parametrize("block, judges", [(1000, 5000), (10, 25)])
+def test_held_out_residuals_equal_weighted_refits(block, judges, monkeypatch):
     monkeypatch.setattr(posterior, "BLOCK", block)
     monkeypatch.setattr(posterior, "JUDGES", judges)
-    examples = prepare(X, T, np.linspace(0.2, 5, 40), np.random.default_rng(0)).examples
-    Z, found = examples.Z, posterior.fit(KERNEL, examples.Z, examples)
-    assert len(found.held_out) == min(40, judges)
-    for (n, i), held_out in np.ndenumerate(found.held_out):
+    weights = np.linspace(0.2, 5, 40)
+    found, precisions = fitted(weights), weights * weights.sum() / np.sum(weights**2)
+    assert len(found.residuals) == min(40, judges)
+    for (n, i), residual in np.ndenumerate(found.residuals):
         others = np.arange(40) != n
-        K = covariance(Z[others], Z[others]) + np.diag(found.ridges[i] / examples.weights[others])
-        refitted = covariance(Z[[n]], Z[others]) @ np.linalg.solve(K, examples.T[others, i])
-        assert held_out == pytest.approx(refitted.item(), abs=1e-3)
+        C = covariance(Z[others], Z[others]) + np.diag(SETTINGS.ridges[i] / precisions[others])
+        refitted = covariance(Z[[n]], Z[others]) @ np.linalg.solve(C, T[others, i])
+        assert residual == pytest.approx(T[n, i] - refitted.item(), abs=1e-6)
 
 
-def test_the_variances_are_those_of_the_gaussian_process():
-    table = prepare(X, T[:, :1], np.ones(40), np.random.default_rng(0))
-    Z, Q = table.examples.Z, table.inputs.standardize(queries)
-    found = posterior.fit(KERNEL._replace(ridges=np.ones(1)), Z, table.examples)
-    K, k = covariance(Z, Z) + found.ridges * np.eye(40), covariance(Z, Q)
-    variances = covariance(Q, Q).diagonal() + found.ridges - np.sum(k * np.linalg.solve(K, k), axis=0)
-    basis = found.basis
-    P = KERNEL.activations(Q, Z) @ basis.of_units + Q @ basis.of_inputs - basis.mean
-    unreached, doubt = basis.variances(Q, P, found.ridges)
-    assert_allclose((unreached + found.ridges * (1 + 1 / 40 + doubt))[:, 0], variances, rtol=1e-3)
-
-
-def test_two_widths_fit_the_sum_of_a_wide_and_a_narrow_process():
-    examples = prepare(X, T[:, :1], np.ones(40), np.random.default_rng(0)).examples
-    Z, kernel = examples.Z, Kernel("gaussian", np.array([0.4, 0.5]), np.zeros(2), np.ones(1), two_widths=True)
-    found = posterior.fit(kernel, Z[:16], examples)
-
-    def process(centers, width):  # the covariance that units on these centers can express
-        H, K = (rbf_kernel(A / kernel.scales, centers / kernel.scales, 0.5 / width**2) for A in (Z, centers))
-        return H @ np.linalg.solve(K, H.T)
-
-    K = 0.97 * process(Z[:16:4], 5.6) + 0.03 * process(np.delete(Z[:16], np.s_[::4], axis=0), 0.7) + 1e6
-    means = K @ np.linalg.solve(K + found.ridges * np.eye(40), examples.T)
-    assert_allclose(kernel.activations(Z, Z[:16]) @ found.weights + found.bias, means, atol=5e-3)
+@pytest.mark.parametrize("i", range(2))
+def test_the_network_is_the_processs_mean_and_the_roots_give_its_variance(i):
+    found, k = fitted(np.ones(40)), covariance(Z, queries)
+    gains = np.linalg.solve(covariance(Z, Z) + SETTINGS.ridges[i] * np.eye(40), k)
+    assert_allclose(found.network.predict(queries)[:, i], T[:, i] @ gains, atol=1e-8)
+    F = found.features().predict(queries)
+    variances = 1.2 - np.sum(F[:, 3:] ** 2, axis=1) + np.sum((F @ found.roots[found.root_of[i]]) ** 2, axis=1)
+    assert_allclose(variances, covariance(queries, queries).diagonal() - np.sum(k * gains, axis=0))

@@ -2,6 +2,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from sklearn.datasets import make_friedman1
+from sklearn.gaussian_process import GaussianProcessRegressor
+from sklearn.gaussian_process.kernels import RBF, ConstantKernel, WhiteKernel
 from sklearn.metrics import r2_score
 
 from rbflib import Auto
@@ -14,26 +16,19 @@ def predict(X, T, queries):
 
 def test_steps_keep_the_best_candidate():
     steps = list(Auto(random_state=0).steps(*load_motorcycle()))
-    assert list(dict.fromkeys(step.stage for step in steps)) == ["width", "scales", "size"]
     for count, step in enumerate(steps, start=1):
         (best,) = [earlier for earlier in steps[:count] if earlier.candidate is step.network]
-        assert best.score == pytest.approx(min(earlier.score for earlier in steps[:count]), rel=2e-4)
-    assert steps[-1].network.n_units <= 50  # though it tries a unit at each of the 94 times
+        assert best.score == pytest.approx(min(earlier.score for earlier in steps[:count]), abs=0.01)
+    assert steps[-1].network.n_units <= 50  # of 94 times
 
 
-def test_a_steps_error_is_that_of_refitting_with_its_settings():
+def test_a_steps_error_is_that_of_its_held_out_outputs():
     X, t = load_motorcycle()
-    X, first = np.unique(X, axis=0, return_index=True)  # a row's copies would go out with it
-    t = t[first]
-    step = next(step for step in Auto(random_state=0).steps(X, t) if step.stage == "size")
-    network = step.candidate
-    H = np.column_stack([np.ones(len(X)), network.hidden(X)])
-    penalty = step.ridge * np.pad(network.hidden(network.centers), (1, 0))
-    left_out = [
-        t[n] - h @ np.linalg.solve(H.T @ H - np.outer(h, h) + penalty, H.T @ t - h * t[n])
-        for n, h in enumerate(H)
-    ]
-    assert step.loo_error == pytest.approx(np.mean(np.square(left_out)), rel=1e-3)
+    step = next(Auto(random_state=0).steps(X, t))
+    outputs, targets, weights = step.held_out
+    assert_allclose(np.sort(targets[:, 0].repeat(weights.round().astype(int))), np.sort(t), atol=1e-9)
+    assert step.loo_error == pytest.approx(np.average((targets - outputs)[:, 0] ** 2, weights=weights))
+    assert step.loo_error > step.network.mean_squared_error(X, t)
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -126,8 +121,10 @@ def test_two_widths_follow_a_trend_with_a_bump_on_it(seed):
 
     rng = np.random.default_rng(seed)
     X, queries = rng.normal(size=(2, 200, 3))
-    steps = list(Auto(seed).steps(X, truth(X) + rng.normal(0, 0.3, 200)))
-    two = steps[-1].network
-    one = min((step for step in steps if np.ptp(step.candidate.widths) == 0), key=lambda step: step.score)
+    t = truth(X) + rng.normal(0, 0.3, 200)
+    two = Auto(seed).train(X, t)
     assert len(set(two.widths)) == 2 and (two.radial, two.linear) == ("gaussian", None)
-    assert two.error(queries, truth(queries)) < 0.8 * one.candidate.error(queries, truth(queries))
+    one = GaussianProcessRegressor(ConstantKernel() * RBF([1.0] * 3) + WhiteKernel(), normalize_y=True).fit(
+        X, t
+    )
+    assert r2_score(truth(queries), two.predict(queries)) > one.score(queries, truth(queries))

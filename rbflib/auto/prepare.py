@@ -1,0 +1,167 @@
+"""A table made ready: columns in standard units, mistakes set aside, and copies merged."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse.csgraph import connected_components
+from sklearn.neighbors import radius_neighbors_graph
+
+from rbflib._numerics.distances import squared_distances
+from rbflib._numerics.scaling import Scaling
+from rbflib._support.checks import Array, Indices
+from rbflib._support.guards import warn
+from rbflib.auto.mistakes import far_targets
+from rbflib.network import RBFNetwork
+
+INPUT_GAP = 4  # a wild input is this many times as far out as the bulk, and so inflates the deviation
+FARTHEST = 1e6  # in standard units; a wild input is moved in to here, where its square keeps some digits
+LINEAR_REACH = 50  # in standard units
+FEW_LEVELS, FEW_POINTS = 10, 200  # per input, and in all
+MOST_COPIES = 30  # near-copies of one row; a larger clump is a region
+
+
+class Examples(NamedTuple):
+    """Distinct examples in standard units and random order: inputs Z, (n, d), and targets T, (n, p).
+
+    `weights` say how much each example matters, and `counts` how many independent readings it stands for.
+    `classes` tells that T is a one-hot code.
+    """
+
+    Z: Array
+    T: Array
+    weights: Array
+    counts: Array
+    classes: bool
+
+    def take(self, rows: Indices | slice) -> "Examples":
+        """Return some of the examples."""
+        return Examples(self.Z[rows], self.T[rows], self.weights[rows], self.counts[rows], self.classes)
+
+    def tame(self) -> np.ndarray:
+        """Tell which inputs may have a slope: a wild value would carry it straight into the prediction."""
+        return np.abs(self.Z).max(axis=0) < LINEAR_REACH
+
+
+class Table(NamedTuple):
+    """The examples, and the scalings that made them. A column that never varies is left out."""
+
+    examples: Examples
+    inputs: Scaling
+    targets: Scaling
+
+    def for_raw_inputs(self, network: RBFNetwork) -> RBFNetwork:
+        """Return the same network for raw inputs. A width of one scale becomes the scales' geometric mean."""
+        assert network.input_scales is not None
+        mean, scale, varies = self.inputs
+        placing, width = np.eye(len(mean))[varies], np.exp(np.log(network.input_scales).mean())
+        linear = None if network.linear is None else (placing / scale).T @ network.linear
+        return network.replace(
+            centers=network.centers @ placing * scale + mean,
+            widths=network.widths * width,
+            input_scales=self.inputs.ignoring_constants(network.input_scales / width @ placing * scale),
+            linear=linear,
+            bias=network.bias if linear is None else network.bias - mean @ linear,
+        )
+
+    def raw_network(self, network: RBFNetwork) -> RBFNetwork:
+        """Return the network that takes raw inputs and answers in the targets' units."""
+        network, up = self.for_raw_inputs(network), np.diag(self.targets.scale)[self.targets.varies]
+        linear = None if network.linear is None else network.linear @ up
+        return network.replace(
+            weights=network.weights @ up, bias=network.bias @ up + self.targets.mean, linear=linear
+        )
+
+    def held_out(self, residuals: Array) -> tuple[Array, Array, Array]:
+        """Return the first examples' outputs and targets in raw units, and weights that sum to n."""
+        _, T, weights, counts, _ = self.examples.take(slice(len(residuals)))
+        up, mean = np.diag(self.targets.scale)[self.targets.varies], self.targets.mean
+        return (T - residuals) @ up + mean, T @ up + mean, weights * counts.sum() / weights.sum()
+
+
+def prepare(X: Array, T: Array, weights: Array, exact: bool, rng: np.random.Generator) -> Table:
+    """Return the rows as a table. Their order is of no account, and a weight of k equals k copies."""
+    rows, d = np.flatnonzero(weights), X.shape[1]
+    pairs, pair_of = np.unique(np.hstack([X[rows], T[rows]]), axis=0, return_inverse=True)
+    X, T, weights = pairs[:, :d], pairs[:, d:], np.bincount(pair_of, weights[rows]).astype(float)
+    classes = T.shape[1] > 1 and bool(np.isin(T, (0, 1)).all() and (T.sum(axis=1) == 1).all())
+    inputs = _bulk_scaling(X)
+    Z = np.clip(inputs.standardize(X)[:, inputs.varies], -FARTHEST, FARTHEST)
+
+    kept = np.ones(len(T), dtype=bool)
+    for t in T.T[Scaling.of(T).varies]:
+        mistakes, doubtful = far_targets(Z, t)
+        kept[mistakes] = False
+        for found, verdict in (mistakes, "left out"), (doubtful, "kept"):
+            if found:
+                _warn_of_far(verdict, rows[np.isin(pair_of, found)], t[found[0]])
+    targets = Scaling.of(T[kept])
+    if classes:
+        targets = targets._replace(scale=np.ones(T.shape[1]))
+    Z, T, weights = Z[kept], targets.standardize(T[kept])[:, targets.varies], weights[kept]
+    examples = Examples(Z, T, weights, _counts(Z, weights), classes).take(rng.permutation(len(Z)))
+    return Table(examples if exact else _merge_near_copies(examples), inputs, targets)
+
+
+def _warn_of_far(verdict: str, rows: Indices, target: float) -> None:
+    listed = ", ".join(map(str, rows[:8])) + (f" and {len(rows) - 8} more" if len(rows) > 8 else "")
+    warn(
+        f"Auto {verdict} row{'s' * (len(rows) > 1)} {listed} (counting from 0): a target such as {target:g} "
+        "lies far from the rest, and the inputs do not explain it. If that is a mistake or a code for "
+        "'missing', correct or remove it. If it is real, try the logarithm of positive targets.",
+        UserWarning,
+    )
+
+
+def _bulk_scaling(X: Array) -> Scaling:
+    """Return each column's mean and standard deviation, without values that a gap parts from its bulk."""
+    mean, scale, varies = Scaling.of(X)
+    for k in np.flatnonzero(varies):
+        levels = np.unique(X[:, k])  # a code for "missing" counts once, and so does a sparse column's 0
+        middle = np.median(levels)
+        outer = np.sort(np.abs(levels - middle))[len(levels) // 2 :]
+        before_gaps = outer[:-1][outer[1:] > INPUT_GAP * outer[:-1]]
+        if len(levels) == 2:  # a rare category's small deviation would put its rows far from all others
+            scale[k] = levels[1] - levels[0]
+        elif len(before_gaps):
+            bulk = Scaling.of(X[np.abs(X[:, k] - middle) <= before_gaps[0], k : k + 1])
+            if bulk.varies[0] and INPUT_GAP * bulk.scale[0] < scale[k]:
+                mean[k], scale[k] = bulk.mean[0], bulk.scale[0]
+    return Scaling(mean, scale, varies)
+
+
+def _counts(Z: Array, weights: Array) -> Array:
+    """Return 1 for each example, so that copies do not vouch for each other, unless the design repeats."""
+    points, point_of = np.unique(Z, axis=0, return_inverse=True)
+    few = len(points) <= FEW_POINTS and all(len(np.unique(column)) <= FEW_LEVELS for column in points.T)
+    if few and np.median(np.bincount(point_of, weights)) >= 2:  # new rows will repeat these inputs too
+        return np.maximum(weights, 1)
+    if np.median(np.bincount(point_of)) >= 2:  # most points have targets that differ
+        return weights / weights.min()
+    return np.ones(len(Z))
+
+
+def _merge_near_copies(examples: Examples) -> Examples:
+    """Replace each clump of rows that differ a little in their inputs, and as little in their targets.
+
+    Even on a curve, tripling a radius triples the pairs within it. Clumps show as a radius where it does not.
+    """
+    Z, T, weights, counts, classes = examples
+    if not (Z.size and T.size):
+        return examples
+    probes, ones = min(len(Z), 200), np.ones(len(Z))
+    apart = squared_distances(Z[:probes], Z, ones, None)
+    distances = np.sqrt(apart + squared_distances(T[:probes], T, ones, None))[apart > 0]
+    most = int(probes * min(MOST_COPIES, len(Z) / 20))
+    if len(distances) <= most or most <= probes / 4:
+        return examples
+    radii = np.sort(np.partition(distances, most)[:most])
+    pairs = np.arange(1, most + 1)
+    growth = np.where(3 * radii < radii[-1], np.searchsorted(radii, 3 * radii) / pairs, np.inf)
+    growth[: probes // 4 + 10] = np.inf
+    if growth.min() > 1.5:
+        return examples
+    links = radius_neighbors_graph(np.hstack([Z, T]), 1.2 * radii[growth.argmin()])
+    clump_of = connected_components(links)[1]
+    totals = np.bincount(clump_of, weights)
+    Z, T = (np.column_stack([np.bincount(clump_of, weights * a) / totals for a in A.T]) for A in (Z, T))
+    return Examples(Z, T, totals.astype(float), np.ones(len(Z)), classes)

@@ -1,0 +1,62 @@
+"""Error bars where the noise or the design is uneven, and for exact data."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+from rbflib import Auto, RBFRegressor
+from rbflib.datasets import load_motorcycle
+
+pytestmark = [pytest.mark.filterwarnings("error"), pytest.mark.parametrize("radial", ["gaussian", "auto"])]
+
+
+def held(model, X, t, **options):
+    mean, std = model.predict(X, return_std=True, **options)
+    return np.abs(t - mean) < 1.96 * std
+
+
+def test_the_motorcycles_band_is_narrow_before_the_impact(radial):
+    before, during = RBFRegressor(Auto(0, radial)).fit(*load_motorcycle()).predict([[8], [30]], True)[1]
+    assert before < 12 and during > 25
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_the_band_follows_growing_noise(radial, seed):
+    rng = np.random.default_rng(seed)
+    x = rng.uniform(0, 1, 3000)
+    t = np.sin(6 * x) + (0.03 + 0.6 * x**2) * rng.normal(size=3000)
+    inside = held(RBFRegressor(Auto(0, radial)).fit(x[:300, None], t[:300]), x[:, None], t)
+    assert inside[x > 0.8].mean() > 0.87 and 0.93 < inside.mean() < 0.98
+
+
+@pytest.mark.parametrize("flip", [1, -1])
+def test_the_band_widens_between_survey_lines(radial, flip):
+    def height(X):
+        return np.sin(X[:, 0] / 12) * np.cos(X[:, 1] / 25) + X[:, 1] / 100
+
+    X = np.array([(a, b) for a in np.linspace(0, 100, 6) for b in np.linspace(0, 100, 30)])[:, ::flip]
+    model, queries = (
+        RBFRegressor(Auto(0, radial)).fit(X, height(X)),
+        np.random.default_rng(0).random((500, 2)),
+    )
+    assert held(model, 100 * queries, height(100 * queries)).mean() > 0.85
+    assert model.score(100 * queries, height(100 * queries)) > 0.95
+
+
+def test_the_functions_own_band_is_narrower_than_the_noise_and_holds_the_truth(radial):
+    rng = np.random.default_rng(0)
+    x, queries = rng.uniform(0, 6, (300, 1)), np.linspace(0, 6, 100)[:, None]
+    model = RBFRegressor(Auto(0, radial)).fit(x, np.sin(x[:, 0]) + rng.normal(0, 0.3, 300))
+    whole, own = (model.predict(queries, return_std=True, noise=noise)[1] for noise in (True, False))
+    assert np.median(own) < 0.15 and np.median(whole**2 - own**2) == pytest.approx(0.09, rel=0.3)
+    assert held(model, queries, np.sin(queries[:, 0]), noise=False).mean() > 0.85
+
+
+def test_exact_data_is_passed_through_with_no_doubt_left(radial):
+    rng = np.random.default_rng(0)
+    X = np.vstack([rng.uniform(-1, 1, (40, 2)), rng.normal(0.3, 0.01, (15, 2))])  # as a search closes in
+    t = np.abs(X - 0.3).max(axis=1) + 0.2 * np.sin(20 * X[:, 0])
+    model = RBFRegressor(Auto(0, radial, exact=True)).fit(X, t)
+    mean, std = model.predict(X, return_std=True, noise=False)
+    assert_allclose(mean, t, atol=2e-3)
+    assert std.max() < 0.01 < np.median(model.predict(X[:40] + 0.1, return_std=True, noise=False)[1])
