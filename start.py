@@ -12,7 +12,7 @@
   python start.py exam --out DIR         write exam papers, their keys and a Moodle question bank
   python start.py book                   build your own book, with the speaker notes
   python start.py colab --out DIR        write the notebooks for Google Colab
-  python start.py install [GROUP...]     only set up, with any of: browser installs grading book benchmarks
+  python start.py install [GROUP...]     only set up, with any of: checks browser grading book benchmarks
 
 The commands between the first and the last explain themselves with --help.
 """
@@ -38,7 +38,7 @@ COMMANDS = {
     "lab": [],
     "update": [],
     "publish": ["book"],
-    "test": ["browser", "installs", "grading", "book"],
+    "test": ["checks", "browser", "installs", "grading", "book"],
     "refresh": [],
     "homework": [],
     "grade": ["grading"],

@@ -1,8 +1,8 @@
-"""Time a first start, from a clone to lesson 00 run: `start.py` beside venv and pip alone.
+"""Time a first start, from a clone to lesson 00 run: the last commit beside a release that used pip.
 
     python -m benchmarks.first_start
 
-It clones the last commit, and starts with empty caches, so it downloads every package twice.
+Each starts with empty caches, so every package is downloaded twice.
 """
 
 import os
@@ -14,17 +14,11 @@ from tempfile import TemporaryDirectory
 
 ROOT = Path(__file__).resolve().parent.parent
 PYTHON = ".venv/Scripts/python.exe" if os.name == "nt" else ".venv/bin/python"
-WAYS = {
-    "pip": [
-        [sys.executable, "-m", "venv", ".venv"],
-        [PYTHON, "-m", "pip", "install", "--only-binary", ":all:", "-r", "requirements.txt"],
-    ],
-    "start.py": [[sys.executable, "start.py", "install"]],
-}
+COMMITS = {"release": "a20fb6a", "now": "HEAD"}
 LESSON = [PYTHON, "-m", "jupyter", "execute", "notebooks/00_start_here.ipynb"]
 
 
-def first_start(commands: list[list[str]]) -> tuple[float, float]:
+def first_start(commit: str) -> tuple[float, float]:
     """Return the seconds on the clock, and of the processors."""
     with TemporaryDirectory() as name:
         clone, caches = Path(name, "clone"), ("PIP_CACHE_DIR", "UV_CACHE_DIR", "MPLCONFIGDIR")
@@ -33,14 +27,15 @@ def first_start(commands: list[list[str]]) -> tuple[float, float]:
         environment["PATH"] = os.pathsep.join([str((clone / PYTHON).parent), environment["PATH"]])
         clock, processor = time.perf_counter(), sum(os.times()[2:4])
         subprocess.run(["git", "clone", "--quiet", ROOT, clone], check=True)
-        for program, *arguments in [*commands, LESSON]:
+        subprocess.run(["git", "checkout", "--quiet", commit], cwd=clone, check=True)
+        for program, *arguments in [[sys.executable, "start.py", "install"], LESSON]:
             command = [clone / program, *arguments]
             subprocess.run(command, cwd=clone, env=environment, check=True, capture_output=True)
         return time.perf_counter() - clock, sum(os.times()[2:4]) - processor
 
 
 if __name__ == "__main__":
-    times = {way: first_start(commands) for way, commands in WAYS.items()}
+    times = {way: first_start(commit) for way, commit in COMMITS.items()}
     for way, (clock, processor) in times.items():
         print(f"{way:10}{clock:6.1f} s on the clock{processor:7.1f} s of the processors")
     clock, processor = (ours / pips for pips, ours in zip(*times.values(), strict=True))

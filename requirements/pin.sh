@@ -5,8 +5,8 @@ cd "$(dirname "$0")/.."
 trap 'rm -f uv.lock' EXIT
 pin() { uv export --quiet --no-hashes --no-annotate --no-header "$@"; }
 
-pin --extra course --group checks > requirements.txt
-for group in browser installs grading book benchmarks; do
+pin --extra course > requirements.txt
+for group in checks browser installs grading book benchmarks; do
     pin --only-group "$group" | grep --invert-match --line-regexp --fixed-strings --file requirements.txt \
         > "requirements/$group.txt"
 done

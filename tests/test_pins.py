@@ -25,7 +25,8 @@ SYSTEMS = [
 ]
 PYTHONS = [f"3.{minor}" for minor in range(start.OLDEST_PYTHON[1], start.NEWEST_PYTHON[1] + 1)]
 REFUSED = [("aarch64-pc-windows-msvc", "3.11")]  # by start.py, which names the cause
-FILES = ["requirements.txt", *(f"requirements/{name}.txt" for name in ("browser", "grading", "book"))]
+GROUPS = ("checks", "browser", "grading", "book")
+FILES = ["requirements.txt", *(f"requirements/{name}.txt" for name in GROUPS)]
 
 
 def resolve(pins, system, python):
