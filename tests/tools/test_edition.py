@@ -44,11 +44,17 @@ def test_the_keys_are_read_also_as_notepad_saves_them(read, tmp_path):
         ('language = "fr"', "no translation into 'fr'"),
         ("title = 2027", "title must be some text"),
         (f'title = "{"x" * 121}"', "at most 120"),
+        ('title = "a\\u0000"', "no control character"),
     ],
 )
 def test_a_fault_is_refused_with_its_cause(read, text, cause):
     with pytest.raises(ValueError, match=f"course.toml.*{cause}"):
         read(text)
+
+
+def test_a_title_may_have_a_soft_hyphen_or_a_joined_emoji(read):
+    title = "Neuro\N{SOFT HYPHEN}nowe \N{WOMAN}\N{ZERO WIDTH JOINER}\N{SCHOOL}"
+    assert read(f'title = "{title}"').title == title
 
 
 def test_a_file_that_is_missing_or_not_utf8_is_named(read, tmp_path):

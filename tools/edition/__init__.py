@@ -92,8 +92,8 @@ def _edition(settings: dict[str, Any], root: Path, folder: Path) -> Edition:
     for key in sorted(settings.keys() - set(KEYS)):
         guess = "".join(f" Did you mean {near}?" for near in difflib.get_close_matches(key.lower(), KEYS, 1))
         raise ValueError(f"there is no key {key!r}.{guess} The keys are {', '.join(KEYS)}")
-    if len(title := _text(settings, "title", TITLE)) > LONGEST_TITLE or not title.isprintable():
-        raise ValueError(f"title must be at most {LONGEST_TITLE} printable characters")
+    if len(title := _text(settings, "title", TITLE)) > LONGEST_TITLE or min(title) < " ":
+        raise ValueError(f"title must have at most {LONGEST_TITLE} characters, and no control character")
     if (language := _text(settings, "language", LANGUAGES[0])) not in LANGUAGES:
         raise ValueError(f"the course has no translation into {language!r}. It has: {', '.join(LANGUAGES)}")
 
