@@ -7,7 +7,8 @@
   python start.py refresh [NOTEBOOK...]  run lessons again and store their outputs
   python start.py homework               generate the students' copies and the solutions
   python start.py grade HW DIR --out OUT grade a zip or a folder of submitted notebooks
-  python start.py finish OUT             add your marks; write totals, feedback and the worksheet
+  python start.py mark OUT               mark the written answers in your browser
+  python start.py finish OUT             write totals, feedback and the worksheet
   python start.py term OUT...            join the graded sets into one table
   python start.py exam --out DIR         write exam papers, their keys and a Moodle question bank
   python start.py book                   build your own book, with the speaker notes
@@ -43,7 +44,8 @@ COMMANDS = {
     "homework": [],
     "grade": ["grading"],
     "finish": ["grading"],
-    "term": [],
+    "mark": ["grading"],
+    "term": ["grading"],
     "exam": ["grading"],
     "book": ["book"],
     "colab": [],

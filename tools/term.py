@@ -7,12 +7,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from tools.finish.marks import Marked, Marks
-from tools.finish.outputs import set_aside
-from tools.finish.worksheet import KEPT, Worksheet
-from tools.grade import Refusal, say
+from tools.grade import FAILURES, say, stop
 from tools.grade.people import folded, words_of
-from tools.grade.table import Value, in_both_dialects
+from tools.gradebook.book import Book, open_record
+from tools.gradebook.marks import Marked
+from tools.gradebook.outputs import set_aside
+from tools.gradebook.spreadsheets import Value, in_both_dialects, number_in
 
 
 @dataclass
@@ -24,6 +24,7 @@ class Sighting:
     name: str
     lasting_id: str
     work: tuple[Path, Marked] | None = None
+    online: float | None = None  # the worksheet's grade, in the set's points
 
 
 @dataclass
@@ -32,28 +33,31 @@ class Student:
     id: str
     work: dict[str, list[tuple[Path, Marked]]] = field(default_factory=lambda: defaultdict(list))
     notes: list[str] = field(default_factory=list)
+    online: dict[str, float] = field(default_factory=dict)
 
 
-def sightings(gradings: dict[Path, Marks]) -> list[Sighting]:
+def open_books(folders: list[Path]) -> dict[Path, Book]:
     """A worksheet that was given for one folder of a set serves its other folders too."""
-    sheets = {out: Worksheet(out / KEPT) for out in gradings if (out / KEPT).exists()}
-    seen = [
-        Sighting(gradings[out].record.set_name, line.id, line.name, line.lasting_id)
-        for out, sheet in sheets.items()
-        for line in sheet.lines
-    ]
-    for out, marks in gradings.items():
-        name = marks.record.set_name
-        owners = [
-            s.owners(marks.record.rows) for o, s in sheets.items() if gradings[o].record.set_name == name
-        ]
-        for marked in marks.rows:
+    books = {out: Book(open_record(out, copy=True)) for out in folders}
+    sheets = {book.set_name: book.sheet for book in books.values() if book.sheet}
+    return {out: Book(book.record, sheets.get(book.set_name)) for out, book in books.items()}
+
+
+def sightings(books: dict[Path, Book]) -> list[Sighting]:
+    seen = []
+    for out, book in books.items():
+        name = book.set_name
+        for line in book.lines if book.sheet else []:
+            grade = number_in(line.grade)
+            online = None if grade is None else round(grade * book.max_total / (book.maximum or 1), 2)
+            seen.append(Sighting(name, line.id, line.name or line.id, line.lasting_id, None, online))
+        for marked in (marked for marked in book.rows if not marked.is_void):
             row, work = marked.row, (out, marked)
-            if lines := next(filter(None, (found[row.key] for found in reversed(owners))), None):
-                seen += [Sighting(name, line.id, line.name, line.lasting_id, work) for line in lines]
+            if book.sheet and (lines := book.owners[marked]):
+                seen += [Sighting(name, n.id, n.name or n.id, n.lasting_id, work) for n in lines]
             elif row.platform:
                 seen.append(Sighting(name, row.id, row.student, row.id * (row.platform == "canvas"), work))
-            elif marked.points or row.file.lower().endswith(".ipynb"):  # any other file may be nobody's
+            elif marked.counts or row.file.lower().endswith(".ipynb"):  # any other file may be nobody's
                 seen.append(Sighting(name, "", row.student, "", work))
     return seen
 
@@ -82,16 +86,20 @@ def students_in(seen: list[Sighting]) -> list[Student]:
             student = students.setdefault(known or name, Student(one.name, known))
         if one.work:
             student.work[one.set_name].append(one.work)
+        if one.online is not None:
+            student.online[one.set_name] = one.online
     return sorted(students.values(), key=lambda student: (folded(student.name), student.id))
 
 
 def outcome(student: Student, set_name: str, first: Path) -> tuple[float | None, list[str]]:
     """Return the total from the last folder that has one, and notes on whatever is not the usual case."""
     work = student.work[set_name]
+    if not work and set_name in student.online:  # such as a member of a group in Canvas
+        return student.online[set_name], [f"{set_name} is the grade in the worksheet"]
     done = [(out, marked) for out, marked in work if marked.total is not None]
     counted = done[-1] if done else None
     notes = []
-    if counted and counted[1].row.late:
+    if counted and counted[1].lateness:
         notes.append(f"{set_name} was late")
     elif counted and counted[0] != first and all(out != first for out, _ in done):
         notes.append(f"{set_name} is from {counted[0]}")
@@ -104,28 +112,33 @@ def outcome(student: Student, set_name: str, first: Path) -> tuple[float | None,
 
 
 def term(folders: list[Path], target: Path) -> None:
-    gradings = {out: Marks(out) for out in folders}
-    firsts = dict(sorted({gradings[out].record.set_name: out for out in reversed(gradings)}.items()))
-    most = sum(gradings[out].record.max_total for out in firsts.values())
+    gradings = open_books(folders)
+    firsts = dict(sorted({gradings[out].set_name: out for out in reversed(gradings)}.items()))
+    most = sum(gradings[out].max_total for out in firsts.values())
     table: list[Sequence[Value]] = [["student", "total", "max_total", *firsts, "missing", "notes", "id"]]
-    for out, marks in gradings.items():
-        for line in marks.unread:
-            say(f"{out}: {line}")
+    for out, book in gradings.items():
+        for fault in {fault for *_, fault in book.unread}:
+            say(f"{out}: {fault}")
+    in_groups = {book.set_name for book in gradings.values() if book.has_unlisted_members()}
     for student in students_in(sightings(gradings)):
         outcomes = [outcome(student, name, first) for name, first in firsts.items()]
         totals = [total for total, _ in outcomes]
         earned = [total for total in totals if total is not None]
-        missing = " ".join(name for name in firsts if not student.work[name])
+        absent = [name for name in firsts if not student.work[name] and name not in student.online]
+        missing = " ".join(name for name in absent if name not in in_groups)
         notes = student.notes + [note for _, notes in outcomes for note in notes]
+        notes += [
+            f"{name} may be a group's: finish it with a new gradebook" for name in absent if name in in_groups
+        ]
         total = sum(earned) if earned else None
         table.append([student.name, total, most, *totals, missing, " | ".join(notes), student.id])
         if remarks := [f"missing {missing}"] * bool(missing) + notes:
             say(f"{student.name}{f' ({student.id})' * bool(student.id)}: {' | '.join(remarks)}")
-    if not any((out / KEPT).exists() for out in gradings):
+    if not any(book.sheet for book in gradings.values()):
         say("No set was finished with --worksheet, so someone who never handed anything in has no row.")
     for path, content in in_both_dialects(target, table).items():
         if path.is_file() and path.read_bytes() != content:
-            say(f"The earlier {path.name} is kept as {set_aside(path).name}.")
+            say(f"The earlier {path.name} is kept as {set_aside(path, path.parent).name}.")
         path.write_bytes(content)
     say(f"Students: {len(table) - 1}. Sets: {', '.join(firsts)}. The table is in {target}")
 
@@ -138,8 +151,8 @@ def main(arguments: list[str]) -> int:
     options = parser.parse_args(arguments)
     try:
         term(options.folders, options.out)
-    except (Refusal, OSError) as cause:
-        parser.exit(1, f"Stopped: {cause}\n")
+    except FAILURES as cause:
+        stop(cause)
     return 0
 
 

@@ -41,6 +41,7 @@ class State(Enum):
 class Verdict:
     state: State
     advice: str = ""
+    is_named: bool = False  # the advice is the check's own, for a mistake that it foresaw
 
     def about(self, label: str) -> str:
         sign, words = self.state.value
@@ -66,6 +67,7 @@ class Homework:
 
     def __init__(self, checked: Iterable[str], written: Iterable[str] = ()) -> None:
         self.verdicts = dict.fromkeys(checked, Verdict(State.UNCHECKED))
+        self.checks: dict[str, Callable[..., None]] = {}
         self._written = list(written)
 
     def check(self, label: str) -> Callable[[Callable[..., None]], None]:
@@ -78,7 +80,7 @@ class Homework:
 
         def run(check: Callable[..., None]) -> None:
             self.verdicts[label] = Verdict(State.UNCHECKED)  # stays so if an endless loop is interrupted
-            self.verdicts[label] = _verdict(check)
+            self.checks[label], self.verdicts[label] = check, _verdict(check)
             print(self.verdicts[label].about(label))
 
         return run
@@ -104,7 +106,18 @@ class _Ended(Exception):
     """Ends a check early. Its argument is the verdict."""
 
 
-def _verdict(check: Callable[..., None]) -> Verdict:
+def _end(verdict: Verdict) -> None:
+    raise _Ended(verdict)
+
+
+def every_fault(check: Callable[..., None]) -> list[Verdict]:
+    """Run a check past its first fault, and return a verdict on each. A grader's feedback gives them all."""
+    faults: list[Verdict] = []
+    last = _verdict(check, faults.append)
+    return faults if last.state is State.RIGHT else [*faults, last]
+
+
+def _verdict(check: Callable[..., None], on_fault: Callable[[Verdict], None] = _end) -> Verdict:
     """Run a check, and return the exercise's state and the advice that goes with it."""
     if error := unparsed_answer(check):  # the check would see an earlier version of the answer, or none
         return Verdict(
@@ -130,13 +143,15 @@ def _verdict(check: Callable[..., None]) -> Verdict:
         """
         if any(blanks := _blanks(answer)):
             state = State.UNATTEMPTED if all(blanks) and not found_right else State.UNFINISHED
-            raise _Ended(Verdict(state, f"Replace the ... in `{name}` with your answer."))
-        if not _matches(answer, wanted, tol):
-            if unchanged is not None and _matches(answer, unchanged, tol):
-                raise NotImplementedError(f"`{name}` is still what the code gave as it was handed out.")
+            on_fault(Verdict(state, f"Replace the ... in `{name}` with your answer."))
+        elif _matches(answer, wanted, tol):
+            found_right.append(name)
+        elif unchanged is not None and _matches(answer, unchanged, tol):
+            raise NotImplementedError(f"`{name}` is still what the code gave as it was handed out.")
+        else:
             known = (advice for advice, result in (mistakes or {}).items() if _matches(answer, result, tol))
-            raise _Ended(Verdict(State.WRONG, next(known, None) or _difference(name, answer, wanted, tol)))
-        found_right.append(name)
+            named = next(known, "")
+            on_fault(Verdict(State.WRONG, named or _difference(name, answer, wanted, tol), bool(named)))
 
     try:
         with warnings.catch_warnings(action="ignore"):  # a NaN is reported in words instead
@@ -162,7 +177,7 @@ def _explain(error: BaseException, check: Callable[..., None]) -> Verdict:
         line = linecache.getline(frame.f_code.co_filename, line_number).strip()
         advice = f"Your code stopped in `{frame.f_code.co_name}` with {cause}.\n    {line}"
     elif isinstance(error, AssertionError):
-        advice = str(error)
+        return Verdict(State.WRONG, str(error), is_named=True)
     elif isinstance(error, NameError) and cell_that_sets(str(error.name), check):
         advice = f"Your cell stopped before it set `{error.name}`. Read the error under it."
     elif isinstance(error, NameError):
@@ -227,10 +242,13 @@ def _difference(name: str, answer: Any, wanted: Any, tol: float) -> str:
     ):
         if _matches(factor * got, want, tol):
             return f"`{name}` {words}."
-    index = tuple(np.argwhere(~np.isclose(got, want, rtol=0, atol=tol))[0].tolist())
-    entry = f"`{name}{list(index) if index else ''}` is {got[index]:.6g}"
-    if not isinstance(wanted, _Sealed):
-        return f"{entry}, but should be {want[index]:.6g}."
+    sentences = []
+    for index in map(tuple, np.argwhere(~np.isclose(got, want, rtol=0, atol=tol)).tolist()):
+        entry = f"`{name}{list(index) if index else ''}` is {got[index]:.6g}"
+        if not isinstance(wanted, _Sealed):
+            return f"{entry}, but should be {want[index]:.6g}."
+        is_close = abs(got[index] - want[index]) <= 10 * tol
+        sentences.append(f"{entry}, which is close." if is_close else f"{entry}, which is not the answer.")
     if _matches(got, want, 10 * tol):
-        return f"{entry}, which is close. Keep more digits along the way."
-    return f"{entry}, which is not the answer. Go through that step again, or open a hint."
+        return " ".join([*sentences, "Keep more digits along the way."])
+    return " ".join([*sentences, "Go through that step again, or open a hint."])

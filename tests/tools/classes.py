@@ -3,19 +3,17 @@
 import csv
 import io
 import json
+import uuid
 import zipfile
-
-import pytest
+from contextlib import closing
 
 from tools import ROOT, mathjax
-from tools.finish import __main__ as finish_command
-from tools.finish import saves
-from tools.grade import Limits
+from tools import finish as finish_command
+from tools.grade import Limits, batch, scoring
+from tools.gradebook import earlier, pages
+from tools.gradebook.book import Book, open_record
+from tools.gradebook.record import Entry
 from tools.homework import masters
-
-if not masters.master_paths():
-    pytest.skip("this copy of the course has no instructor/ folder", allow_module_level=True)
-batch = pytest.importorskip("tools.grade.batch", reason="run python start.py install grading")
 
 ENGLISH = [
     "Identifier",
@@ -23,7 +21,7 @@ ENGLISH = [
     "Email address",
     "Status",
     "Grade",
-    "Maximum Grade",
+    "Maximum grade",
     "Grade can be changed",
     "Last modified (submission)",
     "Last modified (grade)",
@@ -72,12 +70,44 @@ def column(path, name):
     return [row[header.index(name)] for row in rows]
 
 
-def worksheet(path, people, most="20.00", header=ENGLISH, word="Participant "):
-    rows = [
-        [f"{word}{number}", name, email, "Submitted", "", most, "Yes", "5 May 2026, 9:00", "-", ""]
-        for number, name, email in people
-    ]
+GREEK = ["Αναγνωριστικό", "Πλήρες όνομα", "Email", "Κατάσταση", "Βαθμός", "Μέγιστος Βαθμός", "Αλλάζει"]
+GREEK += ["Τελευταία τροποποιημένη (υποβολή)", "Τελευταία τροποποίηση (βαθμολόγηση)", "Σχόλια"]
+IN_GREEK = {"header": GREEK, "word": "Συμμετέχων", "status": "Υποβλήθηκε για βαθμολόγηση", "yes": "Ναι"}
+
+
+def worksheet(path, people, most="20.00", header=ENGLISH, word="Participant ", **usual):
+    """Each person is a number, a name and an email address, and perhaps a dict of what is unusual."""
+    rows = []
+    for number, name, email, *unusual in people:
+        own = {"status": "Submitted for grading", "yes": "Yes", "grade": ""} | usual | dict(*unusual)
+        status, times = f"{own['status']} -  - ", ["5 May 2026, 9:00 AM", "-"]
+        rows.append([f"{word}{number}", name, email, status, own["grade"], most, own["yes"], *times, ""])
     return write_csv(path, [header, *rows])
+
+
+def uploaded(out, name="worksheet.csv"):
+    """The grades that go to Moodle, by the participants' numbers."""
+    return {int("".join(filter(str.isdigit, row[0]))): row[1] for row in read_csv(out / name)[1:]}
+
+
+def totals(out):
+    return column(out / "totals.csv", "total")
+
+
+def returned(out):
+    with zipfile.ZipFile(out / "feedback.zip") as archive:
+        return {name: archive.read(name).decode() for name in archive.namelist()}
+
+
+def enter(out, *typed):
+    """Enter what a marking page, opened just now, would. Each is (row from 0, label, mark, comment)."""
+    with closing(open_record(out)) as record:
+        rows = Book(record).rows
+        for place, label, mark, comment in typed:
+            row, seen = rows[place].row, rows[place].marks[label].ids
+            page = "the marking page", uuid.uuid4().hex, seen
+            record.add([Entry(row.key, label, row.version(label), mark, comment, *page)])
+        record.commit()
 
 
 def type_into(path, **columns):
@@ -90,19 +120,26 @@ def type_into(path, **columns):
     write_csv(path, [header, *rows], delimiter=delimiter)
 
 
+def marking_page(out, name):
+    with closing(open_record(out)) as record:
+        book = Book(record)
+        (question,) = (question for question in book.questions if question.name == name)
+        return pages.draw_formulas([pages.page("marking.html", book=book, question=question, nonce="n")])[0]
+
+
 class Desk:
     """The commands, run in this process. An attempted exercise gets all its points: 16 in a whole set."""
 
     def __init__(self, home, monkeypatch, capsys, formulas=False):
-        async def score(assignment, work, limits):
-            from tools.grade.scoring import Mark
+        def score(job, *_):
+            self.jobs.append(job)
+            return scoring.Mark(job.points)
 
-            return {p.label: Mark(p.points * bool(work.coded[p.label].code)) for p in assignment.coded}
-
-        self.home, self.capsys, self.downloads = home, capsys, home / "Downloads"
+        self.home, self.capsys, self.downloads, self.jobs = home, capsys, home / "Downloads", []
         self.downloads.mkdir()
-        monkeypatch.setattr(batch, "score", score)
-        monkeypatch.setattr(saves, "user_downloads_path", lambda: self.downloads)
+        monkeypatch.setattr(scoring, "score", score)
+        monkeypatch.setattr(batch, "get_ready", lambda *_: None)
+        monkeypatch.setattr(earlier, "user_downloads_path", lambda: self.downloads)
         if not formulas:
             monkeypatch.setattr(mathjax, "draw", lambda formulas: [None] * len(formulas))
 

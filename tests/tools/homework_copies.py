@@ -1,6 +1,5 @@
 """Copies of the real sets, present and released, to fill in and mark without a kernel."""
 
-import asyncio
 import contextlib
 import functools
 import io
@@ -12,14 +11,11 @@ import pytest
 from tools import ROOT
 from tools.grade.answers import Assignment
 from tools.grade.inside import Examiner
-from tools.grade.kernel import Reply
-from tools.grade.scoring import Exam
+from tools.grade.scoring import Mark, examine, job_for
 from tools.grade.submissions import from_json
 from tools.homework import masters
 
 SETS = [path.stem for path in masters.master_paths()]
-if not SETS:
-    pytest.skip("this copy of the course has no instructor/ folder", allow_module_level=True)
 
 
 @functools.cache
@@ -79,23 +75,28 @@ class Copy:
         return assignment(self.name).work_in(from_json(self.json))
 
     def marks(self):
-        exam = Exam(assignment(self.name), self.work())
-        asyncio.run(exam.sit(ThisProcess()))
-        return exam.marks
+        answers, marks = self.work().coded, {part.label: Mark() for part in assignment(self.name).coded}
+        for part in assignment(self.name).coded:
+            if answers[part.label].code:
+                job = job_for(assignment(self.name), part, answers[part.label])
+                examine(job, ThisProcess(), marks[part.label])
+        return marks
 
 
 class ThisProcess:
-    """Stands in for a kernel, and keeps the cells that it has run as IPython does."""
+    """Stands in for an answer's own process, and keeps the cells that it has run as IPython does."""
 
     def __init__(self):
         self.variables = {"__name__": "__main__", "In": []}
-        self.examiner = self.variables["_examiner"] = Examiner(self.variables)
+        self.examiner = Examiner(self.variables, self.execute)
 
-    async def run(self, code):
+    def execute(self, code):
         self.variables["In"].append(code)
         try:
-            with contextlib.redirect_stdout(io.StringIO()):
-                exec(compile(code, f"<cell {hash(code)}>", "exec"), self.variables)
+            exec(compile(code, f"<cell {hash(code)}>", "exec"), self.variables)
         except Exception as error:
-            return Reply(type(error).__name__, str(error))
-        return Reply(report=json.loads(self.examiner.report))
+            return error
+
+    def ask(self, request, *arguments):
+        with contextlib.redirect_stdout(io.StringIO()):
+            return json.loads(json.dumps(getattr(self.examiner, request)(*arguments)))

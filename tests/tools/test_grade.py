@@ -11,16 +11,16 @@ import subprocess
 import sys
 import textwrap
 import time
+from contextlib import closing
 from types import SimpleNamespace
 
 import psutil
 import pytest
 
+from tests.tools.classes import marking_page
 from tools import ROOT
+from tools.gradebook.record import Record
 from tools.homework import masters
-
-if not masters.master_paths():
-    pytest.skip("this copy of the course has no instructor/ folder", allow_module_level=True)
 
 pytestmark = pytest.mark.slow
 
@@ -158,11 +158,30 @@ def the_class():
     dies.put(ex6=f"import my_own_helpers\n{SOLVED['ex6']}")
     floods = Notebook().put(ex4=starting_with("4", "while True:\n    print('again' * 100)"))
     hoards = Notebook().put(ex3=starting_with("3", "pile = []\nwhile True:\n    pile.append(np.ones(10**6))"))
+    # What one answer sets, or breaks, is gone when the next is examined.
+    spoiling = "np.seterr(all='raise')\nimport warnings\nwarnings.simplefilter('error')\n"
+    spoils = Notebook().put(ex3=spoiling + SOLVED["ex3"], ex2a=f"{SOLVED['ex2a']}\nnp.exp = np.log = None")
+    magics = "%pip install numpy\n!ls\n%matplotlib inline\n"
+    mended = Notebook().put(ex3=wrong("3"), ex4=magics + SOLVED["ex4"])
+    mended.add("ex4", SOLVED["ex3"]).add("ex6", wrong("5a"))
+    slips = Notebook().put(ex1="u = [1.7321, 3]\nh = [0.4724, 0.0183]\no = [7, 8]")
+    solutions = ROOT / masters.SOLUTIONS / "hw02.ipynb"
+    peeks = Notebook().put(ex3=f"%run {solutions}\nexec(open(r'{solutions}').read())")
     dead = "graded | 2a killed the kernel | 4 killed the kernel | 5a killed the kernel"
     return [
         ("Παπαδοπούλου Ζωή.ipynb", honest, "", "graded"),
         ("Żółć_Łukasz.IPYNB", b"\xef\xbb\xbf" + bytes(other_kernel).replace(b"\n", b"\r\n"), "", "graded"),
         ("=1+1.ipynb", Notebook().put(**{f"ex{n}": wrong(n) for n in POINTS}), every, "graded"),
+        ("spoils.ipynb", spoils, "", "graded"),
+        (
+            "mended.ipynb",
+            mended,
+            "",
+            r"graded | 3: the better version in cell \d+ was graded"
+            r" | 5a: the version in cell \d+ earns no more",
+        ),
+        ("slips.ipynb", slips, "1", "graded"),
+        ("peeks.ipynb", peeks, "3", "graded | 3 reached outside its folder"),
         ("untouched.ipynb", Notebook([]), every, "graded | nothing was attempted"),
         ("helpers.ipynb", helpers, "", "graded"),
         ("retyped.ipynb", retyped, "", r"graded( | (3|5a): the answer was found in cell \d+){2}"),
@@ -269,11 +288,11 @@ def test_score_and_status(graded, name, lost, status):
 
 def test_every_file_has_a_row_a_page_and_a_line_of_progress(graded):
     rows = table(graded.out / "grades.csv")
-    assert len(rows) == len({row["feedback"].casefold() for row in rows}) == 30
+    assert len(rows) == len({row["feedback"].casefold() for row in rows}) == 34
     assert list(rows[0])[:5] == ["student", "score", "max_score", "status", "ex1"]
-    assert re.findall(r"\[(\d+)/30\]", graded.said) == [str(number) for number in range(1, 31)]
+    assert re.findall(r"\[(\d+)/34\]", graded.said) == [str(number) for number in range(1, 35)]
     flagged = sum("flagged" in row["status"] for row in rows)
-    assert f"Graded: 22. Not graded: 8. Flagged: {flagged}." in graded.said
+    assert f"Graded: 26. Not graded: 8. Flagged: {flagged}." in graded.said
     assert "like the published solutions" in graded.rows["Żółć_Łukasz.IPYNB"]["status"]
 
 
@@ -293,6 +312,8 @@ def test_names_stay_text_in_a_spreadsheet(graded):
 def test_feedback_gives_the_visible_checks_advice(graded):
     for label in POINTS:
         assert PARTS[label].wrong_answers[0][1] in html.unescape(graded.pages["=1+1.ipynb"])
+    for words in ("These are the distances", "lost its 2", "o[0]</code> is 7", "o[1]</code> is 8"):
+        assert words in graded.pages["slips.ipynb"]
     assert "ran out of time" in graded.pages["stuck.ipynb"]
     assert "cut short" in graded.pages["cut.ipynb"]
     assert "flagged" not in graded.pages["borrowed.ipynb"]
@@ -308,20 +329,18 @@ def test_feedback_holds_nothing_of_the_hidden_tests(graded):
 
 def test_written_answers_are_gathered_by_question(graded):
     def answers(label):
-        page = (graded.out / f"written/ex{label}.html").read_text(encoding="utf-8")
-        return dict(
-            re.findall(r"<section><h2>.*?row \d+, (.*?)</small></h2>(.*?)</section>", page, re.DOTALL)
-        )
+        found = r"<section.*?<small>(.*?) <b>(.*?)</section>"
+        return dict(re.findall(found, marking_page(graded.out, f"ex{label}"), re.DOTALL))
 
     first, second = answers("2b"), answers("5b")
     assert list(first) == list(second) == list(graded.rows)
-    assert html.escape(MARKUP) in first["Παπαδοπούλου Ζωή.ipynb"]
+    assert html.escape(MARKUP, quote=False) in first["Παπαδοπούλου Ζωή.ipynb"]
     assert 'alt="$x^2$"' in first["Παπαδοπούλου Ζωή.ipynb"]
     assert PIXEL in second["Παπαδοπούλου Ζωή.ipynb"]
     assert "Stripped, and still found." in first["stripped.ipynb"]
     assert "Typed in a cell of my own." in second["retyped.ipynb"]
     assert "cut short" in first["cut.ipynb"]
-    assert sum("<p>No answer.</p>" in text for text in [*first.values(), *second.values()]) == 2 * 22 - 4
+    assert sum("<p>No answer.</p>" in text for text in [*first.values(), *second.values()]) == 2 * 34 - 4
 
 
 def test_feedback_needs_no_network_and_runs_nothing(graded):
@@ -333,9 +352,9 @@ def test_feedback_needs_no_network_and_runs_nothing(graded):
 @pytest.mark.parametrize(
     ("folder", "out", "words"),
     [
-        ("in", "marked", "may hold your marks"),
-        ("in", "marked/grades.csv", "may hold your marks"),
-        ("in", ".", "may hold your marks"),
+        ("in", "marked", "Give a folder that `grade --out` wrote"),
+        ("in", "marked/grades.csv", "Give a folder that `grade --out` wrote"),
+        ("in", ".", "Give a folder that `grade --out` wrote"),
         ("in", "in", "outside the submissions"),
         ("in", "marked/../in/new/out", "outside the submissions"),
         ("in/a.ipynb", "out", "is not a folder"),
@@ -353,12 +372,14 @@ def test_folders_that_could_lose_work_are_refused(tmp_path, folder, out, words):
 
 def test_every_masters_solution_gets_full_marks_and_a_broken_one_stops_the_grading(tmp_path):
     script = """
-        import asyncio, pathlib
+        import pathlib
         from tools.homework import masters
         from tools.grade import Limits, batch
 
+        batch.get_ready(batch.load_assignment("hw13"), Limits(), [])
         for path in masters.master_paths():
-            asyncio.run(batch.prove_solution(batch.load_assignment(path.stem), Limits()))
+            record = batch.Record(pathlib.Path(), copy=True)
+            batch.prove_solution(batch.load_assignment(path.stem), record, Limits(), None)
         broken = batch.load_assignment("hw02")
         check = broken.coded[2].check
         check.source = check.source.replace("def hidden_tests():", "def hidden_tests():\\n    assert False")
@@ -369,31 +390,39 @@ def test_every_masters_solution_gets_full_marks_and_a_broken_one_stops_the_gradi
     (tmp_path / "in/a.ipynb").write_bytes(bytes(Notebook()))
     done = run(tmp_path, sys.executable, "-c", textwrap.dedent(script))
     assert "does not get full marks (3 fails its hidden tests)" in done.stderr
-    assert done.stdout.endswith("Grading the solution of hw02 first ...\n")
-    assert contents(tmp_path / "out") == {}
+    assert not (tmp_path / "out/grades.csv").exists()
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot send Ctrl-C to one process")
-def test_interrupting_leaves_no_process_and_no_grades(tmp_path):
-    sign = tmp_path / "running"
-    code = f"""
-        import pathlib, subprocess, sys, time
-        subprocess.Popen([sys.executable, "-c", "import time; time.sleep(600)"])
-        pathlib.Path({str(sign)!r}).touch()
+@pytest.mark.parametrize("ending", ["SIGTERM", "SIGKILL"])
+def test_interrupting_leaves_no_process_and_the_next_run_goes_on(tmp_path, ending):
+    code = """
+        import subprocess, sys, time
+        subprocess.Popen([sys.executable, "-c", "import time; time.sleep(599)"])
         time.sleep(600)
     """
     (tmp_path / "in").mkdir()
     (tmp_path / "in/a.ipynb").write_bytes(bytes(Notebook().put(ex1=textwrap.dedent(code))))
-    command = [*GRADE, "hw02", "in", "--out", "out"]
+    command, started = [*GRADE, "hw02", "in", "--out", "out"], []
     with subprocess.Popen(
         command, cwd=tmp_path, env=ENVIRONMENT, stderr=subprocess.PIPE, text=True
     ) as grader:
-        while not sign.exists():
+        while not any("sleep(599)" in "".join(p.as_dict(["cmdline"])["cmdline"] or "") for p in started):
             assert grader.poll() is None
-            time.sleep(0.2)
-        started = psutil.Process(grader.pid).children(recursive=True)
-        grader.send_signal(signal.SIGTERM)
-        assert "Interrupted" in grader.communicate(timeout=300)[1]
+            time.sleep(0.5)
+            started = psutil.Process(grader.pid).children(recursive=True) * is_proven(tmp_path / "out")
+        grader.send_signal(getattr(signal, ending))
+        assert ("Interrupted" in grader.communicate(timeout=300)[1]) == (ending == "SIGTERM")
     left = psutil.wait_procs(started, timeout=5)[1]
-    assert len(started) >= 2 and [p for p in left if p.status() != psutil.STATUS_ZOMBIE] == []
-    assert contents(tmp_path / "out") == {}
+    assert [p for p in left if p.status() != psutil.STATUS_ZOMBIE] == []
+    assert "Run `grade` again" in run(tmp_path, sys.executable, "-m", "tools.finish", "out").stderr
+    (tmp_path / "in/a.ipynb").write_bytes(bytes(Notebook()))
+    assert "a: 16 points" in run(tmp_path, *command).stdout
+
+
+def is_proven(out):
+    """Whether the solution has been examined, so that no process is about to end by itself."""
+    if not (out / "work").exists():
+        return False
+    with closing(Record(out)) as record:
+        return len(record.every("result")) == len(POINTS)

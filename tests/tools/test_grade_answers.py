@@ -6,15 +6,11 @@ import json
 import nbformat
 import pytest
 
-from tools.homework import masters
-
-if not masters.master_paths():
-    pytest.skip("this copy of the course has no instructor/ folder", allow_module_level=True)
-
 from tools.grade import Refusal
 from tools.grade.answers import Assignment
 from tools.grade.batch import load_assignment
 from tools.grade.submissions import Cell, Submission, from_json
+from tools.homework import masters
 
 SETS = [path.stem for path in masters.master_paths()]
 
@@ -74,6 +70,9 @@ def test_borrowing_is_flagged_and_comparing_is_not(cells, name):
         ("def f(A):\n inv = 1 / np.linalg.norm(A)\n return inv", None),
         ("def f(A):\n assert np.allclose(A, np.linalg.solve(A, A))\n return A", None),
         ("def f(A): return A\ncheck = (f(1e-6) - f(0)) / 1e-6", None),
+        ("def f(r):\n r[r == 0] = 1e-12\n return np.log(r) / r", None),
+        ("def f(r):\n if r == 0:\n  r = 1e-12\n return 1 / r", None),
+        ("def f(A):\n r = abs(A)\n if r == 0:\n  r = 1e-12\n return A / r", None),
         ("def f(A):\n tiny = 1e-12\n return (A - 1) / (A.sum() + tiny)", None),
     ],
 )
@@ -100,6 +99,13 @@ def test_an_answer_gets_what_it_needs_from_other_cells(cells):
     for code in toy_answer(*cells).code:
         exec(code, variables)
     assert variables["f"](0) == 7
+
+
+@pytest.mark.parametrize(
+    "code", ["import sys\ndef f(n): return sys._getframe(1)", "from rbflib.teaching import cases\nf = cases"]
+)
+def test_looking_into_the_tests_is_flagged(code):
+    assert toy_answer(f"#\n{code}").flags in (["1 uses _getframe"], ["1 uses cases"])
 
 
 @pytest.mark.parametrize("name", SETS)

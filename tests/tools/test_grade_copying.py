@@ -8,20 +8,15 @@ from pathlib import Path
 
 import pytest
 
-from tools import ROOT, lessons
-from tools.homework import masters
-
-if not masters.master_paths():
-    pytest.skip("this copy of the course has no instructor/ folder", allow_module_level=True)
-pytest.importorskip("tools.grade.batch", reason="run python start.py install grading")
-
 from benchmarks.copying import INDEPENDENT, authors, renamed, reworded
 from tests.tools.classes import column, moodle, notebook
+from tools import ROOT, lessons
 from tools.grade import batch, copying
 from tools.grade.copying import PUBLISHED, Author, answers_in, find_copies, flags_of, owner_of
 from tools.grade.copying_page import copying_page
 from tools.grade.runs import code_runs, word_runs
 from tools.grade.submissions import from_json
+from tools.homework import masters
 
 WORKS = json.loads(INDEPENDENT.read_bytes())
 RELEASED = json.loads(copying.EARLIER_RELEASES.read_bytes())["0.1"]
@@ -61,8 +56,8 @@ def test_case_accents_endings_and_formulas_make_no_difference_to_prose():
 
 @pytest.mark.parametrize("name", WORKS)
 def test_independent_work_passes_and_the_solutions_do_not(name):
-    """Solution four is left out: some of its functions are two's, token for token. See docs/copying.md."""
-    honest = only(WORKS[name], "one", "two", "three", "five").values()
+    """Up to three of solution four's functions in a set are two's, token for token."""
+    honest = WORKS[name].values()
     notebook = from_json(json.loads((ROOT / masters.SOLUTIONS / f"{name}.ipynb").read_bytes()))
     today, released = answers_in(assignment(name).work_in(notebook)), RELEASED[name]["solutions"]
     copies = [today, released, code_of(name, today), code_of(name, released)]
@@ -118,10 +113,10 @@ def test_short_right_answers_may_agree(size):
 
 
 def test_code_that_many_have_alone_does_not_add_up_to_a_flag():
-    both = code_of("hw02", only(WORKS["hw02"]["three"], "3", "6"))
+    both = code_of("hw08", only(WORKS["hw08"]["three"], "3", "4", "6"))
     others = [only(both, "3"), only(both, "6")]
-    assert flagged("hw02", both, both, *others * 2) == {(0, 1)}
-    assert not flagged("hw02", both, both, *others * 3)
+    assert flagged("hw08", both, both, *others * 2) == {(0, 1)}
+    assert not flagged("hw08", both, both, *others * 3)
 
 
 @pytest.mark.parametrize("labels", [("3", "4", "6"), ("5a",), ("5b",)])

@@ -4,14 +4,9 @@ import json
 
 import pytest
 
-from tools.homework import masters
-
-if not masters.master_paths():
-    pytest.skip("this copy of the course has no instructor/ folder", allow_module_level=True)
-
 from tools.grade import Refusal
 from tools.grade.submissions import read_submission
-from tools.grade.table import as_text
+from tools.gradebook.spreadsheets import as_text
 
 
 @pytest.mark.parametrize(
@@ -35,7 +30,7 @@ from tools.grade.table import as_text
 def test_a_refusal_names_its_cause(tmp_path, name, content, words):
     (tmp_path / name).write_bytes(content)
     with pytest.raises(Refusal, match=words):
-        read_submission(tmp_path / name)
+        read_submission(tmp_path / name, ".ipynb")
 
 
 def test_no_formula_starts_a_cell_under_either_delimiter():

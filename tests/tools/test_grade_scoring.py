@@ -1,7 +1,6 @@
 """Marks are fair in every set: what a student's own check calls right keeps its points."""
 
 import ast
-import asyncio
 import inspect
 import itertools
 import json
@@ -15,8 +14,9 @@ from rbflib.teaching import feedback
 from rbflib.teaching.cases import run_cases
 from tests.tools.homework_copies import SETS, Copy, assignment, functions, solution
 from tools import ROOT
-from tools.grade import Limits
-from tools.grade.scoring import score
+from tools.grade import Limits, batch
+from tools.grade.scoring import score_all
+from tools.gradebook.record import Record
 from tools.homework import masters
 
 every_set = pytest.mark.parametrize("name", SETS)
@@ -61,7 +61,7 @@ def test_a_habit_that_the_check_accepts_costs_nothing(name, released):
             copy.put(part.label, solution(part) + wrapper)
         marks = copy.marks()
         for part, _ in functions(name):
-            if (mark := marks[part.label]).verdict.startswith("✓"):
+            if (mark := marks[part.label]).verdicts[0].startswith("✓"):
                 accepted.add(habit)
                 assert mark.points == part.points, (part.label, habit, mark.failures)
     assert {"rounds to 6", "returns lists"} <= accepted
@@ -74,7 +74,7 @@ def test_a_released_copy_is_graded_whole_and_with_no_remark(name):
         for part in assignment(name).parts:
             copy.put(part.label, solution(part))
         work, marks = copy.stripped(stripped).work(), copy.marks()
-        assert {n: (m.points, m.failures, m.verdict) for n, m in marks.items()} == {
+        assert {n: (m.points, m.failures, *m.verdicts) for n, m in marks.items()} == {
             part.label: (part.points, [], f"✓ Exercise {part.label}: right.")
             for part in assignment(name).coded
         }
@@ -87,14 +87,14 @@ def test_a_mistake_costs_points_and_is_explained_unless_an_earlier_check_passed_
         has_changed = (copy := Copy(name, released)).work().coded[part.label].earlier_check
         for code, words in part.wrong_answers if has_changed or not released else []:
             mark = copy.put(part.label, f"{solution(part)}\n{code}").marks()[part.label]
-            assert (mark.points == part.points) == mark.verdict.startswith("✓"), (part.label, words)
+            assert (mark.points == part.points) == mark.verdicts[0].startswith("✓"), (part.label, words)
             assert mark.failures and (released or mark.points < part.points)
             assert not re.search(r"\d\.\d|\[", "".join(mark.failures)), "a number of a hidden case"
 
 
 def test_results_typed_in_for_an_earlier_check_earn_nothing():
     mark = Copy("hw02", released=True).put("5a", "def covering_width(*_):\n    return 2.0379").marks()["5a"]
-    assert mark.verdict.startswith("✓") and mark.points == 0
+    assert mark.verdicts[0].startswith("✓") and mark.points == 0
 
 
 def sizes_in_calls(part, function, code):
@@ -133,6 +133,33 @@ def test_sizes_that_differ_in_a_hidden_case_differ_in_the_check(name):
         hidden = sizes_in_calls(part, function, masters.hidden_tests(part.check))
         shared = {pair for pair in told_apart(hidden) if set(pair) <= set().union(*visible)}
         assert shared - told_apart(visible) == set(), part.label
+
+
+@every_set
+def test_the_check_tries_another_size_and_a_size_of_1_wherever_the_hidden_cases_do(name):
+    """Or an answer that is written for one size, say two inputs, passes the check and loses points."""
+
+    def values(calls):
+        return {size: {call[size] for call in calls if size in call} for size in set().union(*calls)}
+
+    for part, function in functions(name):
+        visible = values(sizes_in_calls(part, function, masters.visible_check(part.check)))
+        hidden = values(sizes_in_calls(part, function, masters.hidden_tests(part.check)))
+        for size in visible.keys() & hidden.keys():
+            assert len(visible[size]) > 1 or hidden[size] == visible[size], (part.label, size)
+            assert 1 in visible[size] or 1 not in hidden[size] or "shape" not in size, (part.label, size)
+
+
+@pytest.mark.parametrize(
+    ("name", "label", "right", "for_two_inputs"),
+    [
+        ("hw13", "2", "X.shape[1] * np.log(widths)", "np.log(2 * np.pi * widths**2)"),
+        ("hw12", "3", "np.linalg.norm(X[:, None, :] - X, axis=2)", "np.hypot(*(X[:, None, :] - X).T)"),
+    ],
+)
+def test_an_answer_for_two_inputs_alone_is_not_called_right(name, label, right, for_two_inputs):
+    (source,) = (solution(part) for part in assignment(name).coded if part.label == label)
+    assert Copy(name).put(label, source.replace(right, for_two_inputs)).marks()[label].verdicts[0][0] == "✗"
 
 
 def loops_of_another_size(source, function):
@@ -199,7 +226,9 @@ def test_a_syntax_error_is_called_one(name):
     for part in assignment(name).coded:
         copy.put(part.label, f"{solution(part)}\nprint 'done'")
     for mark in copy.marks().values():
-        assert "wrong. Your cell has a syntax error" in mark.verdict and "print 'done'" in mark.verdict
+        assert (
+            "wrong. Your cell has a syntax error" in mark.verdicts[0] and "print 'done'" in mark.verdicts[0]
+        )
         assert (mark.points, mark.mishap) == (0, "has a syntax error")
 
 
@@ -242,7 +271,7 @@ def test_every_ban_that_a_task_states_is_flagged(name):
             ]
 
 
-def test_in_a_kernel_a_failure_names_its_case_and_how_it_failed():
+def test_in_its_own_process_a_failure_names_its_case_and_how_it_failed(tmp_path):
     parts = {part.label: solution(part) for part in assignment("hw08").coded}
     copy = Copy("hw08").put("1", "b = [2.5, -2 3]").put("2", "r_left = sqrt(2)")
     copy.put(
@@ -250,10 +279,12 @@ def test_in_a_kernel_a_failure_names_its_case_and_how_it_failed():
     )
     copy.put("4", parts["4"] + "\nexact = next_shares\nnext_shares = lambda *a: exact(*a) + 0.005")
     copy.put("6", parts["6"].replace("    small_H,", "    b[2]\n    small_H,"))
-    marks = asyncio.run(score(assignment("hw08"), copy.work(), Limits()))
-    assert "syntax error in line 1" in marks["1"].verdict and marks["1"].mishap == "has a syntax error"
+    batch.get_ready(assignment("hw08"), Limits(), [])
+    (found,) = score_all(assignment("hw08"), [copy.work()], Record(tmp_path), Limits(), 1)
+    marks = {label: mark for label, (_, mark) in found.items()}
+    assert "syntax error in line 1" in marks["1"].verdicts[0] and marks["1"].mishap == "has a syntax error"
     assert marks["1"].error.endswith(" (line 1)")
-    assert "Your cell stopped before it set `r_left`" in marks["2"].verdict
+    assert "Your cell stopped before it set `r_left`" in marks["2"].verdicts[0]
     assert marks["3"].failures == ["One or two units: your answer has the wrong shape."]
     assert all(sentence.endswith("close, but not precise enough.") for sentence in marks["4"].failures)
     assert marks["6"].failures == ["Two units: your answer stops with an exception (IndexError)."]

@@ -4,7 +4,8 @@ from importlib.metadata import PackageNotFoundError
 import pytest
 
 from tools import mathjax
-from tools.grade.typeset import draw_formulas, typeset
+from tools.gradebook.pages import draw_formulas
+from tools.markup import render
 
 try:
     mathjax.script()
@@ -33,6 +34,6 @@ def test_formulas_are_drawn_each_by_itself_and_faulty_ones_are_not():
 @pytest.mark.slow
 def test_where_node_fails_the_cause_is_named_and_graded_pages_keep_their_latex(monkeypatch, capsys):
     monkeypatch.setattr(mathjax, "DRAW", "console.error('out of memory'); process.exit(3)")
-    page = typeset("So $x^2$ grows.")
-    assert draw_formulas([page]) == [page] and "$x^2$" in page
+    page = render("So $x^{22}$ grows.")
+    assert draw_formulas([page]) == [page] and "$x^{22}$" in page
     assert "does not run on this system (out of memory)" in capsys.readouterr().out

@@ -1,4 +1,4 @@
-from tests.tools.classes import moodle, notebook, read_csv, worksheet
+from tests.tools.classes import moodle, notebook, read_csv, worksheet, write_csv
 from tools import term
 
 SECOND, THIRD = notebook("hw02"), notebook("hw03")
@@ -56,3 +56,22 @@ def test_canvas_keeps_its_ids_and_says_what_was_late(desk):
         ["nowakjan", "18", "40", "18", "", "hw03", "", "5"],
         ["nowakjan", "37", "40", "19", "18", "", "hw03 was late", "6"],
     ]
+
+
+def test_the_other_members_of_a_group_in_canvas_are_not_missing(desk):
+    def gradebook(grade):
+        people = [
+            ["Nowak, Jan", "1", "A", ""],
+            ["Żak, Ewa", "512", "A", grade],
+            ["Lis, Ola", "513", "A", grade],
+        ]
+        top = [["Student", "ID", "Section", "hw02 (7)"], ["Points Possible", "", "", "10"]]
+        return write_csv(desk.home / "given.csv", [*top, *people])
+
+    out = desk.marked({"team_1_512_9001_a.ipynb": SECOND}, [1], "2")
+    desk.finish(out, "--worksheet", gradebook(""))
+    assert read_csv(out / "worksheet.csv")[1:] == [["Żak, Ewa", "512", "A", "9.50"]]
+    ola, jan, _ = table(desk, out)[0][1:]
+    assert ola[3:6] == jan[3:6] == ["", "", "hw02 may be a group's: finish it with a new gradebook"]
+    desk.finish(out, "--worksheet", gradebook("9.50"))
+    assert [row[3:5] for row in table(desk, out)[0][1:]] == [["19", ""], ["", "hw02"], ["19", ""]]

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from nbformat import NotebookNode
 
 from tools.grade import Refusal
-from tools.grade.flags import broken_ban, library_names, without_comparisons
+from tools.grade.flags import INSIDES, broken_ban, library_names, without_comparisons
 from tools.grade.statements import (
     DEFINITIONS,
     IMPORTS,
@@ -35,6 +35,7 @@ class Answer:
     notes: list[str] = field(default_factory=list)
     flags: list[str] = field(default_factory=list)
     earlier_check: str = ""  # the check in this copy, if an earlier version of the master handed it out
+    rival: "Answer | None" = None  # the same function, written again further down. The better one counts
 
 
 @dataclass
@@ -55,7 +56,6 @@ class Assignment:
         self.parts = masters.parts(master)
         self.coded = [part for part in self.parts if part.check]
         self.written = [part for part in self.parts if not part.check]
-        self.max_score = sum(part.points for part in self.coded)
         self.copy = from_json(masters.student_copy(master)).cells
         self.handed_out = masters.handed_out(self.name)  # fingerprints, of earlier versions too
         self.handed_out |= {masters.cell_fingerprint(cell.source) for cell in self.copy}
@@ -98,7 +98,8 @@ class Assignment:
             # An earlier copy that has lost its ids does not say which of its given cells is which.
             earlier |= {name for name in differing if not name.endswith("_check")}
         for label, answer in coded.items():
-            answer.earlier_check = checks.get(label, "") if f"ex{label}_check" in differing else ""
+            for each in filter(None, [answer, answer.rival]):
+                each.earlier_check = checks.get(label, "") if f"ex{label}_check" in differing else ""
         if changed := ", ".join(name for name in differing if name not in earlier):
             notes.append(f"edited or deleted, so the original was used: {changed}")
         return Work(coded, written, notes)
@@ -162,6 +163,13 @@ class Assignment:
             answer.notes.append(f"{label}: its copies differ, and cell {chosen + 1} was graded")
         elif chosen not in marked and any(cell.grade_id for cell in cells):
             answer.notes.append(f"{label}: the answer was found in cell {chosen + 1}")
+        last = candidates[-1]
+        if last >= end[0] and worked_on(last) & bound_by(
+            s for s in code[last] if isinstance(s.node, DEFINITIONS)
+        ):
+            answer.rival = self._with_needs(part, cells[last].source, code[last], notebook, (last + 1, 0))
+            answer.rival.notes.append(f"{label}: the better version in cell {last + 1} was graded")
+            answer.notes.append(f"{label}: the version in cell {last + 1} earns no more")
         return answer
 
     def _with_needs(
@@ -192,8 +200,9 @@ class Assignment:
         for ban in part.bans:
             if way := broken_ban(ban, sources, asked):
                 answer.flags.append(f"{part.label} uses {way}")
-        if library_names([s for s in needed if not _CHECK.search(s.code)], ["sealed"], ()):
-            answer.flags.append(f"{part.label} uses sealed")
+        own = [statement for statement in needed if not _CHECK.search(statement.code)]
+        if used := library_names(own, INSIDES, (), any_package=True):
+            answer.flags.append(f"{part.label} uses {', '.join(used)}")
         return answer
 
 

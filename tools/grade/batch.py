@@ -1,28 +1,24 @@
-"""Grade a whole class: first the master's own solution, then the students, several at a time."""
+"""Grade a whole class: first the master's own solution, then each answer that the record has not seen."""
 
-import asyncio
-import os
-import sys
-import unicodedata
+import re
 import warnings
 from collections import Counter
+from contextlib import closing
 from pathlib import Path
 
-import psutil
-
-from tools.grade import Limits, Refusal, say
+from tools import ROOT
+from tools.grade import Limits, Refusal, digest, process, say
 from tools.grade.answers import Assignment
-from tools.grade.copying import Author, Pair, answers_in, find_copies, flags_of, owner_of
+from tools.grade.copying import Author, answers_in, find_copies, flags_of, owner_of
 from tools.grade.copying_page import copying_page
-from tools.grade.download import File, handed_in
-from tools.grade.feedback import feedback_page
-from tools.grade.marking import marking_pages
-from tools.grade.pages import write_pages
-from tools.grade.people import Person, people_of
-from tools.grade.report import report
-from tools.grade.scoring import Result, score
+from tools.grade.download import take_in
+from tools.grade.people import BLIND, Person, folded, people_of, words_of
+from tools.grade.report import Result, questions_of, row_of
+from tools.grade.scoring import score_all
 from tools.grade.submissions import from_json, read_submission
-from tools.grade.table import write_grades
+from tools.gradebook import outputs
+from tools.gradebook.book import Book, open_record
+from tools.gradebook.record import WORK, Record, Row
 from tools.homework import masters
 
 
@@ -38,127 +34,113 @@ def load_assignment(name: str) -> Assignment:
         raise Refusal(f"the master of {name} is faulty: {cause}") from None
 
 
-async def prove_solution(assignment: Assignment, limits: Limits) -> None:
+def get_ready(assignment: Assignment, limits: Limits, private: list[Path]) -> None:
+    code = "\n".join(cell.source for cell in assignment.master.cells if cell.cell_type == "code")
+    process.prepare(sorted(set(re.findall(r"(?m)^ *(?:from|import) ([\w.]+)", code))))
+    if limits.confined:
+        process.prove_confinement(limits, [ROOT / "instructor", *private])
+    say("Students' code is confined." if limits.confined else "Students' code runs with all your rights.")
+
+
+def prove_solution(assignment: Assignment, record: Record, limits: Limits, jobs: int | None) -> None:
     """A broken master, installation or limit would look like a class of honest zeros."""
     work = assignment.work_in(from_json(masters.worked_solution(assignment.master)))
-    marks = await score(assignment, work, limits)
-    if lost := [part.label for part in assignment.coded if marks[part.label].points != part.points]:
-        causes = (f"{n} {marks[n].mishap or marks[n].error or 'fails its hidden tests'}" for n in lost)
+    (marks,) = score_all(assignment, [work], record, limits, jobs)
+    if lost := {p.label: marks[p.label][1] for p in assignment.coded if marks[p.label][1].points != p.points}:
+        causes = (f"{n} {mark.mishap or mark.error or 'fails its hidden tests'}" for n, mark in lost.items())
         raise Refusal(
-            f"the master's own solution does not get full marks ({', '.join([*causes, *work.notes])}). "
+            f"the master's own solution does not get full marks ({', '.join(causes)}). "
             "Mend the master, or raise --timeout or --memory. No student was graded."
         )
 
 
-async def grade_file(assignment: Assignment, file: File, limits: Limits) -> Result:
-    result = Result(file.name)
-    try:
-        result.work = assignment.work_in(read_submission(file.path))
-        result.marks = await score(assignment, result.work, limits)
-    except Refusal as cause:
-        result.refusal = str(cause)
-    except Exception as cause:  # no file may stop the batch
-        result.refusal = f"the grader failed on it with {type(cause).__name__}"
+def read(assignment: Assignment, person: Person, out: Path) -> Result:
+    result = Result(Person(person.student, person.platform, person.id, person.late, person.files))
+    for path, copy in person.files.items():
+        try:
+            result.works[path] = assignment.work_in(read_submission(out / WORK / copy, Path(path).suffix))
+        except Refusal as cause:
+            result.refusals[path] = str(cause)
+        except Exception as cause:  # no file may stop the batch
+            result.refusals[path] = f"the grader failed on it with {type(cause).__name__}"
     return result
 
 
-async def grade_person(assignment: Assignment, person: Person, limits: Limits) -> Result:
-    """Of several notebooks the best counts, and of equal ones that with most written answers."""
-    results = {file: await grade_file(assignment, file, limits) for file in person.files}
-
-    def merit(file: File) -> tuple[float, int, bool, bool]:
-        result, name = results[file], person.files[file].lower()
-        written = sum(map(bool, result.work.written.values())) if result.work else 0
-        points = -1 if result.score is None else result.score
-        return points, written, name.endswith(".ipynb"), "-checkpoint" not in name
-
-    result = results[best := max(results, key=merit)]
-    if (count := sum(other.score is not None for other in results.values())) > 1:
-        result.notes.append(f"{count} notebooks, and the best was graded: {person.files[best]}")
-    if others := [name for file, name in person.files.items() if file != best]:
-        result.notes.append(f"also handed in: {', '.join(others)}")
-    if person.late:
-        result.notes.append("late")
-    return result
+def supersedes(record: Record, new: Result, old: Row | None) -> bool:
+    """Whether to take this work in place of what the record holds. Say so, unless nothing has changed."""
+    name = new.person.student
+    if not old or _contents(new.person) == _contents(old):
+        return True
+    if words_of(name) != words_of(old.student) and not any(n.startswith(BLIND) for n in (name, old.student)):
+        raise Refusal(f"number {old.id} was {old.student}, and is now {name}. Is this another class's work?")
+    if record.get("handed in", _contents(new.person)):
+        say(f"{name}: this is an earlier version, so the later one stays.")
+    elif not new.works and not old.refusal:
+        say(f"{name}: the earlier work stays, as the new cannot be graded: {new.refusals[new.best]}.")
+    else:
+        if all(old.files.values()):  # earlier releases kept no copies
+            say(f"{name}: new work takes the place of the earlier.")
+        return True
+    return False
 
 
-async def grade_people(
-    assignment: Assignment, people: list[Person], limits: Limits, jobs: int
-) -> list[Result]:
-    results: dict[int, Result] = {}
-    waiting = enumerate(people)
-    namesakes = Counter(map(_student, people))
-
-    async def work() -> None:
-        for place, person in waiting:
-            result = results[place] = await grade_person(assignment, person, limits)
-            if (count := namesakes[_student(person)]) > 1:
-                result.notes.append(f"{count} {'people' if person.platform else 'files'} have this name")
-            points = "" if result.score is None else f"{result.score:g}/{assignment.max_score:g}, "
-            who = person.name if person.platform else result.file
-            say(f"[{len(results)}/{len(people)}] {who}: {points}{result.status()}")
-
-    async with asyncio.TaskGroup() as workers:
-        for _ in range(min(jobs, len(people))):
-            workers.create_task(work())
-    return [results[place] for place in range(len(people))]
-
-
-def flag_copying(assignment: Assignment, people: list[Person], results: list[Result]) -> list[Pair]:
-    namesakes, authors = Counter(map(_student, people)), {}
-    for person, result in zip(people, results, strict=True):
-        if result.work:
-            detail = f" ({person.id or result.file.as_posix()})" * (namesakes[_student(person)] > 1)
-            owner = (person.id, person.name) if person.platform else owner_of(result.file)
-            authors[Author(person.name + detail, owner, answers_in(result.work))] = result
-    pairs = find_copies(assignment, list(authors))
-    flags = flags_of(pairs)
-    for author, result in authors.items():
-        result.copying = flags.get(author, [])
-    return pairs
+def _contents(person: Person) -> str:
+    return digest([person.key, sorted(person.files.values())])
 
 
 def grade_folder(set_name: str, folder: Path, out: Path, limits: Limits, jobs: int | None) -> None:
     warnings.filterwarnings("ignore", module="<unknown>|<cell>")  # about the students' code, as it is parsed
     assignment = load_assignment(set_name)
-    with handed_in(folder) as files:
-        if not (people := people_of(files)):
-            raise Refusal(f"there are no files in {folder}.")
-        out.mkdir(parents=True, exist_ok=True)
-        if not os.access(out, os.W_OK):
-            raise Refusal(f"{out} cannot be written to.")
-        jobs = jobs or _jobs(limits)
-        say("The students' code runs with your rights and no sandbox: see docs/grading.md.")
-        say(f"Grading the solution of {set_name} first ...")
-        asyncio.run(prove_solution(assignment, limits))
-        say(f"It gets full marks. Submissions to grade: {len(people)}, up to {jobs} at a time.")
-        results = asyncio.run(grade_people(assignment, people, limits, jobs))
-        say("Comparing the answers, and writing the pages ...")
-        pairs = flag_copying(assignment, people, results)
-        write_pages(out, {"copying.html": copying_page(set_name, pairs)})
-        write_results(assignment, people, results, out)
-    refused = sum(result.score is None for result in results)
-    flagged = sum(bool(result.flags) for result in results)
-    say(f"Graded: {len(results) - refused}. Not graded: {refused}. Flagged: {flagged}.")
-    if pairs:
-        say(f"Possible copying is shown in {out / 'copying.html'}")
-    say(f"The grades are in {out / 'grades.csv'}")
-    say(f'Mark the answers on the pages in {out / "written"}, then run: python start.py finish "{out}"')
+    is_new = not out.exists() or (out.is_dir() and not any(out.iterdir()))
+    with closing(Record(out) if is_new else open_record(out)) as record:
+        if record.set_name not in ("", set_name):
+            raise Refusal(f"{out} holds the marks of {record.set_name}. Give each set a folder of its own.")
+        get_ready(assignment, limits, [folder, out])
+        before = record.rows()
+        new = [read(assignment, person, out) for person in people_of(take_in(folder, out / WORK))]
+        causes = [cause for result in new for cause in result.refusals.values() if "wrong homework" in cause]
+        if not new or (before and causes and not any(result.works for result in new)):
+            raise Refusal(f"{folder} holds no work for {set_name}. {''.join(causes[:1])}")
+        results = {r.person.key: r for r in new if supersedes(record, r, before.get(r.person.key))}
+        for key in [key for key, row in before.items() if key not in results and all(row.files.values())]:
+            results[key] = read(assignment, before[key], out)
+        prove_solution(assignment, record, limits, jobs)
+        rows, page = grade_people(assignment, list(results.values()), record, limits, jobs)
+        for row in rows:  # kept all at once, so that an interrupted run has changed nobody's mark
+            for label, was in before[row.key].replies.items() if row.key in before else []:
+                if label in row.replies and (points := row.replies[label].points) != was.points:
+                    say(f"{row.who}: the tests gave ex{label} {was.points}, and now give {points}.")
+            record.put("handed in", _contents(row), True)
+            record.put_row(row)
+        record.put("set", "", set_name)
+        record.put("questions", "", questions_of(assignment))
+        record.commit()
+        book = Book(record)
+        outputs.write(book, outputs.views(book) | {out / "copying.html": page.encode(errors="replace")})
+    refused, flagged = sum(bool(row.refusal) for row in rows), sum(bool(row.flags) for row in rows)
+    say(f"Graded: {len(rows) - refused}. Not graded: {refused}. Flagged: {flagged}.")
+    say(f'The grades are in {out / "grades.csv"}. Now run: python start.py mark "{out}"')
 
 
-def write_results(assignment: Assignment, people: list[Person], results: list[Result], out: Path) -> None:
-    record = report(assignment, people, results)
-    record.save(out)
-    write_grades(record, out)
-    pages = {row.page: feedback_page(record, row, row.points, {}) for row in record.rows}
-    write_pages(out, pages | marking_pages(assignment, record, people, results))
-
-
-def _jobs(limits: Limits) -> int:
-    """One per core, as far as the memory would hold if every student used the whole limit."""
-    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-    return max(1, min(cores, psutil.virtual_memory().total // (limits.megabytes * 10**6)))
-
-
-def _student(person: Person) -> str:
-    return unicodedata.normalize("NFC", person.name).casefold()
+def grade_people(
+    assignment: Assignment, results: list[Result], record: Record, limits: Limits, jobs: int | None
+) -> tuple[list[Row], str]:
+    """Return everybody's row, and the page on copying."""
+    marks = score_all(assignment, [w for r in results for w in r.works.values()], record, limits, jobs)
+    rows, authors, namesakes = [], {}, Counter(folded(result.person.student) for result in results)
+    with closing(marks):
+        for number, result in enumerate(results, 1):
+            result.marks = dict(zip(result.works, marks, strict=False))
+            rows.append(row := row_of(assignment, result, record))
+            if (count := namesakes[folded(row.student)]) > 1:
+                row.remarks.append(f"{count} {'people' if row.platform else 'files'} have this name")
+            if result.works:
+                name = row.student + f" ({row.id or row.file})" * (count > 1)
+                owner = row.key if row.platform else owner_of(Path(row.file))
+                authors[Author(name, owner, answers_in(result.works[row.file]))] = row
+            points = f"{sum(reply.points or 0 for reply in row.replies.values()):g} points, "
+            say(f"[{number}/{len(results)}] {row.who}: {points * bool(result.works)}{row.status}")
+    flags = flags_of(pairs := find_copies(assignment, list(authors)))
+    for author, row in authors.items():
+        row.flags += flags.get(author, [])
+    return rows, copying_page(assignment.name, pairs)

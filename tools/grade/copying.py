@@ -8,7 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import chain, filterfalse
+from itertools import combinations
 from pathlib import Path
 
 from tools import ROOT, lessons
@@ -21,9 +21,9 @@ from tools.homework import masters
 EARLIER_RELEASES = ROOT / "instructor/copying/published.json"
 PUBLISHED = "the published solutions"
 MAX_CHARACTERS = 20_000  # of one answer
-SAME = 0.9  # of the runs, or of a weight
-MANY_FUNCTIONS = 4  # so many are not the same by chance, however short they are
-WITNESSES = 3  # classmates who share an answer and little else, and so show that it is a usual one
+SAME = 0.9  # of two functions' runs. Honest ones come close to each other, so nothing less counts
+SHORT = 1 / 4  # the weight of a function that is the same, however short
+WITNESSES = 3  # classmates who share a function and little else, and so show that it is a usual one
 MAX_NAMED = 5
 # What a file's name says about the set or the version, and not about its owner.
 NO_NAME = re.compile(
@@ -39,7 +39,7 @@ class Kind:
     enough: int  # the number of runs that raises a flag, if the answers agree wholly
 
 
-CODE = Kind(code_runs, fewest=5, allowance=0.6, enough=80)
+CODE = Kind(code_runs, fewest=5, allowance=0, enough=150)
 PROSE = Kind(word_runs, fewest=15, allowance=0.3, enough=20)
 REMARKS = Kind(remark_runs, fewest=8, allowance=0.3, enough=20)
 Piece = tuple[str, Kind]  # a part's label, and what is compared in its answer
@@ -62,7 +62,6 @@ class Pair:
     first: Author
     second: Author
     weights: dict[Piece, float] = field(default_factory=dict)  # of the pieces that agree; 1 is enough
-    same_functions: set[Piece] = field(default_factory=set)
 
     @property
     def weight(self) -> float:
@@ -96,16 +95,26 @@ def find_copies(assignment: Assignment, students: list[Author]) -> list[Pair]:
     for author in [*editions, *students]:
         author.own = _own_runs(assignment, author.answers, given)
 
-    pairs = _beyond_chance(_agreeing([*editions, *students]))
-    from_solutions = {pair.second: pair for pair in reversed(pairs) if pair.first.is_published}
+    pairs = [_compared(a, b) for a, b in combinations([*editions, *students], 2) if a.owner != b.owner]
+    # A suspect partner is no witness, so a ring cannot vouch for itself.
+    witnesses = Counter((a, n) for p in pairs if p.weight < 1 for a in (p.first, p.second) for n in p.weights)
+    pairs = sorted((pair for pair in pairs if pair.weight >= 1), key=lambda pair: -pair.weight)
+    for pair in pairs:
+        usual = [
+            n
+            for n, w in pair.weights.items()
+            if n[1] is CODE and w < 1 and witnesses[pair.second, n] >= WITNESSES
+        ]
+        if len(pair.weights) - len(usual) < 2:  # usual functions only add to the evidence of two others
+            pair.weights = {piece: w for piece, w in pair.weights.items() if piece not in usual}
+    from_solutions = {p.second: p for p in reversed(pairs) if p.first.is_published and p.weight >= 1}
     # Two who handed in the solutions need not have met, so they are a pair only by what else they share.
     of_students = [pair for pair in pairs if not pair.first.is_published]
     for pair in of_students:
         if (first := from_solutions.get(pair.first)) and (second := from_solutions.get(pair.second)):
             explained = first.weights.keys() & second.weights.keys()
             pair.weights = {piece: w for piece, w in pair.weights.items() if piece not in explained}
-            pair.same_functions -= explained
-    flagged = [*from_solutions.values(), *filter(_is_suspect, of_students)]
+    flagged = [*from_solutions.values(), *(pair for pair in of_students if pair.weight >= 1)]
     return sorted(flagged, key=lambda pair: -pair.weight)
 
 
@@ -134,53 +143,16 @@ def _own_runs(assignment: Assignment, answers: dict[str, str], given: set[int]) 
     return own
 
 
-def _agreeing(authors: list[Author]) -> list[Pair]:
-    """Return the pairs that have any piece beyond its allowance."""
-    holders: dict[tuple[Piece, int], list[Author]] = defaultdict(list)  # of each run, so far
-    pairs = []
-    for second in authors:
-        found: dict[Author, Pair] = {}
-        for piece, runs in second.own.items():
-            kind, lists = piece[1], [holders[piece, run] for run in runs]
-            for first, shared in Counter(chain.from_iterable(lists)).items():
-                shorter = min(len(first.own[piece]), len(runs))
-                if shared >= kind.fewest and (excess := shared - kind.allowance * shorter) > 0:
-                    pair = found.get(first) or found.setdefault(first, Pair(first, second))
-                    pair.weights[piece] = excess / (1 - kind.allowance) / kind.enough
-                    if kind is CODE and shared >= SAME * shorter:
-                        pair.same_functions.add(piece)
-            for holding in lists:
-                holding.append(second)
-        pairs += [found[first] for first in authors if first in found and first.owner != second.owner]
-    return pairs
-
-
-def _is_suspect(pair: Pair) -> bool:
-    return pair.weight >= 1 or len(pair.same_functions) >= MANY_FUNCTIONS
-
-
-def _beyond_chance(pairs: list[Pair]) -> list[Pair]:
-    """Set usual code aside. A suspect partner is no witness, so a ring cannot vouch for itself."""
-    seen: dict[tuple[Author, Piece], list[float]] = defaultdict(list)
-    for pair in filterfalse(_is_suspect, pairs):
-        for piece, weight in pair.weights.items():
-            if piece[1] is CODE:
-                seen[pair.first, piece].append(weight)
-                if not pair.first.is_published:
-                    seen[pair.second, piece].append(weight)
-    usual = {key: sorted(weights)[-WITNESSES] for key, weights in seen.items() if len(weights) >= WITNESSES}
-
-    def stands(pair: Pair) -> bool:
-        rare = {
-            piece: weight
-            for piece, weight in pair.weights.items()
-            if weight >= 1
-            or all(usual.get((author, piece), 0) < SAME * weight for author in (pair.first, pair.second))
-        }
-        many = len(pair.same_functions) >= MANY_FUNCTIONS and len(pair.same_functions & rare.keys()) >= 2
-        return many or sum(rare.values()) >= 1
-
-    return sorted(filter(stands, filter(_is_suspect, pairs)), key=lambda pair: -pair.weight)
+def _compared(first: Author, second: Author) -> Pair:
+    pair = Pair(first, second)
+    for piece, runs in first.own.items():
+        kind, others = piece[1], second.own[piece]
+        shared, allowed = len(runs & others), kind.allowance * min(len(runs), len(others))
+        if shared >= kind.fewest and shared > allowed:
+            weight = (shared - allowed) / (1 - kind.allowance) / kind.enough
+            if kind is not CODE or shared >= SAME * len(runs | others):
+                pair.weights[piece] = max(weight, SHORT * (kind is CODE))
+    return pair
 
 
 @functools.cache

@@ -18,6 +18,8 @@ SOLVERS = {
     *["least_squares", "leastsq", "curve_fit", "minimize", "fsolve", "brentq", "root_scalar", "linsolve"],
 }
 DIFFERENTIATORS = {"approx_fprime", "approx_derivative", "derivative", "jacobian"}
+# An answer shares its process with its tests, and these lead to what the tests expect.
+INSIDES = {"sealed", "cases", "_getframe", "currentframe", "f_back", "tb_frame", "get_objects", "modules"}
 SMALL_STEP = 1e-2
 
 
@@ -72,7 +74,10 @@ def broken_ban(ban: Ban, statements: list[Statement], also_used: Iterable[str]) 
 
 
 def _has_difference_quotient(statements: list[Statement]) -> bool:
-    """Look for a division by a small step, or by a multiple of one, as in (up - down) / (2 * step)."""
+    """Look for a division by a small step, or by a multiple of one, as in (up - down) / (2 * step).
+
+    A step is a name that holds nothing else. In `r[r == 0] = 1e-12`, r only gets a floor.
+    """
     nodes = [node for statement in statements if statement.node for node in ast.walk(statement.node)]
     steps: set[str] = set()
 
@@ -84,12 +89,17 @@ def _has_difference_quotient(statements: list[Statement]) -> bool:
                 return is_step(node.left) or is_step(node.right)
         return isinstance(node, ast.Name) and node.id in steps
 
+    others: set[str] = set()
     for node in nodes:
-        if isinstance(node, ast.Assign) and is_step(node.value):
-            steps.update(map(root_name, node.targets))
+        if isinstance(node, ast.Assign):
+            (steps if is_step(node.value) else others).update(
+                target.id for target in node.targets if isinstance(target, ast.Name)
+            )
         elif isinstance(node, ast.arguments):
             defaults = zip(reversed(node.args), reversed(node.defaults), strict=False)
             steps.update(argument.arg for argument, default in defaults if is_step(default))
+            others.update(argument.arg for argument in node.args[: len(node.args) - len(node.defaults)])
+    steps -= others
     return any(isinstance(n, ast.BinOp) and isinstance(n.op, ast.Div) and is_step(n.right) for n in nodes)
 
 

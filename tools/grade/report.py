@@ -1,97 +1,115 @@
-"""Put the results into words for each student, as a record."""
+"""Put a set's questions, and each student's results, into words for the record."""
 
 import itertools
 import re
-import secrets
-import unicodedata
-from html import escape
+from dataclasses import dataclass, field
 
-from tools.grade.answers import Answer, Assignment
+from tools.grade.answers import Answer, Assignment, Work
 from tools.grade.people import Person
-from tools.grade.pictures import SMALL, attached, handed_in_by
-from tools.grade.record import Question, Record, Row
-from tools.grade.scoring import Mark, Result
-from tools.grade.submissions import Cell
-from tools.grade.typeset import typeset
+from tools.grade.scoring import Mark
+from tools.gradebook.pictures import SUFFIXES, keep_picture
+from tools.gradebook.record import WORK, Question, Record, Reply, Row
+from tools.homework import masters
 
 
-def report(assignment: Assignment, people: list[Person], results: list[Result]) -> Record:
-    prose = "\n".join(cell.source for cell in assignment.copy)
-    titles = dict(re.findall(r"(?m)^## Exercise (\d)( · .*) \(", prose))
-    questions = [
-        Question(
-            part.label, f"Exercise {part.label}{titles.get(part.label[0], '')}", part.points, not part.check
-        )
-        for part in assignment.parts
-    ]
-    record = Record(assignment.name, secrets.token_hex(4), questions, [])
-    for number, (person, result, page) in enumerate(zip(people, results, _pages(people), strict=True), 1):
-        graded = next(file for file in person.files if file.name == result.file)
-        row = Row(
-            key=f"k{record.run}n{number}",
-            student=person.name,
-            platform=person.platform,
-            id=person.id,
-            late=person.late,
-            file=result.file.as_posix(),
-            page=f"feedback/{page}",
-            return_as=person.return_as(graded, assignment.name) or page,
-            status=result.status(),
-            refusal=result.refusal,
-            remarks=result.status(for_student=True),
-            points={label: mark.points for label, mark in result.marks.items()},
-            shown={question.label: _shown(question, result) for question in questions},
-            pictures=handed_in_by(person, SMALL),
-        )
-        record.rows.append(row)
-    return record
+@dataclass
+class Result:
+    """One person's files, by their paths: the notebooks with their work, and any other with its refusal."""
+
+    person: Person
+    works: dict[str, Work] = field(default_factory=dict)
+    refusals: dict[str, str] = field(default_factory=dict)
+    marks: dict[str, dict[str, tuple[Answer, Mark]]] = field(default_factory=dict)  # by path, then by label
+
+    @property
+    def best(self) -> str:
+        """Of several notebooks, the code of that with most points counts."""
+
+        def merit(path: str) -> tuple[float, int, bool, bool]:
+            points = sum(mark.points for _, mark in self.marks[path].values()) if path in self.marks else -1
+            written = sum(map(bool, self.works[path].written.values())) if path in self.works else 0
+            return points, written, path.lower().endswith(".ipynb"), "-checkpoint" not in path
+
+        return max(self.person.files, key=merit)
 
 
-def _pages(people: list[Person]) -> list[str]:
-    """Return a file's name for each person, which any system allows and tells from the others."""
-    pages, taken = [], set()
-    for person in people:
-        stem = re.sub(r'[<>:"/\\|?*\x00-\x1f\ud800-\udfff]|^\.', "_", person.name)
-        stem = unicodedata.normalize("NFC", stem.encode()[:200].decode(errors="ignore"))
-        names = itertools.chain([stem], (f"{stem} ({number})" for number in itertools.count(2)))
-        name = next(name for name in names if name.casefold() not in taken)
-        taken.add(name.casefold())
-        pages.append(f"{name}.html")
-    return pages
+def questions_of(assignment: Assignment) -> list[Question]:
+    """A part's task is all that stands between it and the part or the heading before it, but for hints."""
+    parts, cells = {f"ex{part.label}": part for part in assignment.parts}, assignment.master.cells
+    questions, title, task = [], "", list[str]()
+    for cell in assignment.copy:
+        text = re.sub("<details><summary>(.*)</summary>", r"**\1**", cell.source).replace("</details>", "")
+        if part := parts.get(cell.grade_id):
+            question = Question(
+                part.label, f"Exercise {part.label}{title}", part.points, not part.check, task
+            )
+            if question.written:
+                below = cells[cells.index(part.answer) + 1 :]
+                notes = itertools.takewhile(lambda cell: cell.metadata.get("tags"), below)
+                question.model = masters.solution_code(part.answer)
+                question.model += [note.source for note in notes if note.cell_type == "markdown"]
+            questions.append(question)
+            task = []
+        elif heading := re.search(r"(?m)^## Exercise \d( · .*) \(.*", text):
+            title, task = heading[1], [text[heading.end() :].strip()]
+        elif not cell.source.startswith("<details><summary>Hint") and not cell.grade_id.endswith("_check"):
+            task.append(f"```\n{cell.source}\n```" if cell.kind == "code" else text)
+    return questions
 
 
-def _shown(question: Question, result: Result) -> str:
-    if result.refusal or not result.work:
-        return ""
-    if question.written:
-        return written_answer(result.work.written[question.label], SMALL)
-    return _coded(result.work.coded[question.label], result.marks[question.label], question.points)
+def row_of(assignment: Assignment, result: Result, record: Record) -> Row:
+    """Return the row, with the remarks that need no other student's work."""
+    person, works, best = result.person, result.works, result.best
+    row = Row(**vars(person), file=best, refusal=result.refusals.get(best, ""))
+    others = []
+    for path in result.refusals:
+        if person.platform and path.lower().endswith(SUFFIXES):  # elsewhere a picture has no known owner
+            row.pictures.append(
+                keep_picture(record, person.own_name(path), record.out / WORK / row.files[path])
+            )
+        elif not (works and path.lower().endswith(".ipynb")):
+            others.append(person.files[path])
+    for part in assignment.written:
+        # Nothing says which notebook's prose the student meant, so the marker sees every version.
+        found = {
+            person.own_name(path): cells
+            for path, work in works.items()
+            if (cells := work.written[part.label])
+        }
+        texts = {"\n\n".join(cell.source for cell in cells): name for name, cells in found.items()}
+        text = "\n\n".join(f"**In `{name}`:**\n\n" * (len(texts) > 1) + own for own, name in texts.items())
+        attached = dict.fromkeys(data for cells in found.values() for c in cells for _, data in c.pictures)
+        pictures = [keep_picture(record, "A picture attached to the answer", data) for data in attached]
+        row.replies[part.label] = Reply(text, pictures + row.pictures, others)
+    row.replies |= {part.label: Reply(files=others) for part in assignment.coded}
+    for part in assignment.coded if works else []:
+        answer, mark = result.marks[best][part.label]
+        row.replies[part.label] = _coded(answer, mark, part.points)
+        row.flags += answer.flags
+        row.remarks += [f"{part.label} {mark.mishap}"] * bool(mark.mishap) + answer.notes
+        row.remarks += [f"{part.label}: faulty, but an earlier check called it right"] * mark.forgiven
+    if works:
+        row.remarks += ["nothing was attempted"] * (not any(reply.text for reply in row.replies.values()))
+        row.remarks += works[best].notes
+    if len(works) > 1:
+        row.remarks.append(f"{len(works)} notebooks: the code of {person.own_name(best)} counts")
+    if rest := [person.own_name(path) for path in person.files if path != best]:
+        row.remarks.append(f"also handed in: {', '.join(rest)}")
+    return row
 
 
-def _coded(answer: Answer, mark: Mark, most: float) -> str:
-    if not answer.code:
-        return "<p>Not attempted.</p>"
-    is_full, passed_check = mark.points == most, mark.verdict.startswith("✓")
+def _coded(answer: Answer, mark: Mark, most: float) -> Reply:
+    is_full, passed_check = mark.points == most, "".join(mark.verdicts).startswith("✓")
     lines = []
     if mark.error:
         lines.append(f"Your cell stopped with {mark.error}")
     elif mark.mishap:
         lines.append(f"Your code {mark.mishap}.")
-    if mark.verdict:
-        lines.append(f"The notebook's check says: {mark.verdict}")
+    lines += [f"The notebook's check says: {verdict}" for verdict in mark.verdicts]
     if passed_check and not is_full and not mark.mishap:
-        lines.append(
-            "But points are given for other inputs than the check's, and your answer failed on some."
-        )
+        lines.append("But points are given for other inputs than the check's, and you failed on some.")
     elif is_full and not passed_check:
         lines.append("Your answer still passed the tests that give the points.")
-    said = "".join(f'<p class="text">{escape(line)}</p>' for line in lines)
-    if mark.failures:
-        said += f"<ul>{''.join(f'<li>{escape(failure)}</li>' for failure in mark.failures)}</ul>"
-    said = re.sub("`([^`<]+)`", r"<code>\1</code>", said)
-    code = f"<summary>The code that was graded</summary><pre>{escape(answer.shown)}</pre>"
-    return f"{said}<details{'' if is_full else ' open'}>{code}</details>"
-
-
-def written_answer(cells: list[Cell], pixels: int) -> str:
-    return "".join(typeset(cell.source) + attached(cell, pixels) for cell in cells) or "<p>No answer.</p>"
+    lines += mark.failures + ["The check in your copy did not try this, so it costs nothing."] * mark.forgiven
+    mistakes = mark.mistakes or mark.failures or [f"The code {mark.mishap or 'was not attempted'}."]
+    return Reply(answer.shown, points=mark.points, advice=lines, mistakes=mistakes)

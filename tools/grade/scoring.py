@@ -1,180 +1,156 @@
-"""Run one student's answers among the master's own cells, and award the points."""
+"""Examine each answer alone, in a process of its own, so that none can cost another its points."""
 
+import functools
+import os
 import re
+from collections.abc import Generator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from enum import Enum, auto
-from pathlib import Path
+from threading import Event
 
-from tools.grade import Limits
-from tools.grade.answers import Assignment, Work
-from tools.grade.kernel import Kernel, Stopped, private_kernel
+import psutil
+
+from tools import ROOT
+from tools.grade import Limits, digest
+from tools.grade.answers import Answer, Assignment, Work
+from tools.grade.process import Process, Stopped, private_process
 from tools.grade.statements import split
+from tools.gradebook.record import Record
 from tools.homework import masters
 
 MISHAPS = {
-    "StdinNotImplementedError": "waited for input()",
+    "EOFError": "waited for input()",
     "SystemExit": "called exit()",
     "MemoryError": "ran out of memory",
     "ModuleNotFoundError": "imports a missing module",
-    "SyntaxError": "has a syntax error",
-    "IndentationError": "has a syntax error",
-    "TabError": "has a syntax error",
+    "PermissionError": "reached outside its folder",
+    **dict.fromkeys(["SyntaxError", "IndentationError", "TabError"], "has a syntax error"),
 }
 
 
 @dataclass
-class Mark:
-    """The outcome of one coding part."""
+class Job:
+    """All that decides an answer's mark. One that the record has seen before is not run again."""
 
+    label: str
+    points: float
+    given: list[str]
+    code: list[str]
+    names: list[str]
+    checks: list[str]  # the present one, then any earlier one in this copy
+    on_paper: bool
+    hidden_tests: str
+    library: str
+
+
+@dataclass
+class Mark:
     points: float = 0  # any share of the part's points, to two decimals
-    verdict: str = ""  # of the visible check
+    verdicts: list[str] = field(default_factory=list)  # of the visible check
+    mistakes: list[str] = field(default_factory=list)  # those that the check knows by name
+    failures: list[str] = field(default_factory=list)  # a sentence for the student on each case that failed
     error: str = ""  # raised by the answer's cell itself
     mishap: str = ""
-    failures: list[str] = field(default_factory=list)  # a sentence for the student on each case that failed
+    forgiven: bool = False  # it is faulty, but the check in this copy called it right
+    stopped_at: list[int] = field(default_factory=list)  # the limits in force, if its process was lost
 
 
-@dataclass
-class Result:
-    """One row of the grades. A file that cannot be graded has a refusal, and no work or marks."""
-
-    file: Path
-    work: Work | None = None
-    marks: dict[str, Mark] = field(default_factory=dict)
-    refusal: str = ""
-    notes: list[str] = field(default_factory=list)
-    copying: list[str] = field(default_factory=list)  # flags, which need the whole class
-
-    @property
-    def flags(self) -> list[str]:
-        answers = self.work.coded.values() if self.work else ()
-        return [*(flag for answer in answers for flag in answer.flags), *self.copying]
-
-    @property
-    def score(self) -> float | None:
-        return None if self.refusal else round(sum(mark.points for mark in self.marks.values()), 2)
-
-    def status(self, for_student: bool = False) -> str:
-        if self.refusal or not self.work:
-            return " | ".join([f"not graded: {self.refusal}", *self.notes])
-        answers = self.work.coded.values()
-        attempted = any(answer.code for answer in answers) or any(self.work.written.values())
-        remarks = [] if attempted else ["nothing was attempted"]
-        remarks += [f"flagged: {flag}" for flag in self.flags if not for_student]
-        remarks += [f"{label} {mark.mishap}" for label, mark in self.marks.items() if mark.mishap]
-        remarks += [note for answer in answers for note in answer.notes]
-        return " | ".join(["graded", *remarks, *self.work.notes, *self.notes])
-
-
-class Role(Enum):
-    GIVEN = auto()
-    ANSWER = auto()
-    CHECK = auto()
-    HIDDEN = auto()
-
-
-@dataclass
-class Step:
-    role: Role
-    label: str
-    code: str
-    done: bool = False
-
-
-class Exam:
-    """The steps that mark one student's work, and what they have found so far."""
-
-    def __init__(self, assignment: Assignment, work: Work) -> None:
-        self.assignment, self.work = assignment, work
-        self.parts = {part.label: part for part in assignment.coded}
-        self.marks = {label: Mark() for label in self.parts}
-        self.passed: dict[str, list[bool]] = {}  # the present check, then any earlier one in this copy
-        self.steps = _plan(assignment, work)
-
-    @property
-    def finished(self) -> bool:
-        return all(step.done for step in self.steps if step.role is Role.HIDDEN)
-
-    async def sit(self, kernel: Kernel) -> None:
-        """Run the steps until one takes the kernel down. The next kernel goes on without that exercise."""
-        for step in self.steps:
-            if step.done and step.role is Role.HIDDEN:
-                continue
-            try:
-                await self._run(step, kernel)
-            except Stopped as cause:
-                self.steps = [other for other in self.steps if other.label != step.label]
-                if step.role is Role.GIVEN:
-                    self.work.notes.append(f"the given cell {step.label} {cause}, and was left out")
-                else:
-                    self.marks[step.label].mishap = str(cause)
-                return
-            step.done = True
-
-    async def _run(self, step: Step, kernel: Kernel) -> None:
-        label, code = step.label, step.code
-        if step.role is Role.CHECK:
-            checks = [code, *filter(None, [self.work.coded[label].earlier_check])]
-            code = f"_examiner.check({label!r}, {sorted(self.assignment.asked[label])}, {checks!r})"
-        elif step.role is Role.HIDDEN:
-            code = f"_examiner.test({label!r}, {code!r}, {any(self.passed.get(label, []))})"
-        reply = await kernel.run(code)
-        if step.role is Role.GIVEN or step.done:
-            return
-        mark = self.marks[label]
-        mark.mishap = mark.mishap or MISHAPS.get(reply.error, "")
-        if step.role is Role.ANSWER and reply.error:
-            message = re.sub(r"\(\d+\.py, ", "(", reply.message)  # the kernel's name for the cell
-            mark.error = f"{reply.error}: {message}"[:1000]
-        elif step.role is Role.CHECK and reply.report:
-            self.passed[label] = [passed for passed, _ in reply.report]
-            mark.verdict = reply.report[-1][1][:2000]
-        elif step.role is Role.HIDDEN and reply.report:
-            self._award(label, reply.report)
-
-    def _award(self, label: str, cases: list[tuple[float, float, str, str]]) -> None:
-        mark, full = self.marks[label], self.parts[label].points
-        weights, earned, sentences, details = zip(*cases, strict=True)
-        share = sum(weight * part for weight, part in zip(weights, earned, strict=True)) / sum(weights)
-        mark.failures = list(filter(None, sentences))
-        # Only the present check finds this fault. A case that passes shows that no result was just typed in.
-        if self.passed.get(label) == [False, True] and mark.failures and 1 in earned:
-            share = 1
-            mark.failures.append("The check in your copy did not try this, so you lose no points for it.")
-            self.work.coded[label].notes.append(f"{label}: faulty, but an earlier check called it right")
-        mark.points = round(share * full, 2)
-        mishaps = [mark.mishap, *(MISHAPS.get(detail, "") for detail in details)]
-        mark.mishap = next(filter(None, mishaps), "") if share < 1 else ""
-
-
-def _plan(assignment: Assignment, work: Work) -> list[Step]:
-    """Return the cells to run, in the master's order. The hidden tests come last, so none can be echoed."""
-    steps: list[Step] = []
-    hidden: list[Step] = []
-    parts = {masters.grade_id(part.answer): part for part in assignment.coded}
-    for cell in assignment.copy:
-        part = parts.get(cell.grade_id)
-        if part and part.check and work.coded[part.label].code:
-            steps += [Step(Role.ANSWER, part.label, code) for code in work.coded[part.label].code]
-            steps.append(Step(Role.CHECK, part.label, masters.visible_check(part.check)))
-            hidden.append(Step(Role.HIDDEN, part.label, masters.hidden_tests(part.check)))
-        elif cell.kind == "code" and not cell.grade_id.endswith("_check"):
-            steps.append(Step(Role.GIVEN, cell.grade_id, cell.source))  # a blank answer counts as given
-
+def job_for(assignment: Assignment, part: masters.Part, answer: Answer) -> Job:
+    assert part.check
+    checks = [masters.visible_check(part.check), *filter(None, [answer.earlier_check])]
+    above = assignment.copy[: [cell.grade_id for cell in assignment.copy].index(f"ex{part.label}")]
     # An experiment takes longer than all the tests, so given code is run only if a later cell uses it.
-    needed: list[Step] = []
-    read: set[str] = set()
-    for step in reversed(steps):
-        statements = split(step.code)
-        if step.role is not Role.GIVEN or any((s.binds | s.changes) & (read | {"*"}) for s in statements):
-            needed.insert(0, step)
-            read.update(*(statement.reads for statement in statements))
-    return needed + hidden
+    given: list[str] = []
+    read = {name for code in answer.code + checks for statement in split(code) for name in statement.reads}
+    for cell in reversed(above):
+        is_given = cell.kind == "code" and not re.fullmatch(r"ex\d\w?(_check)?", cell.grade_id)
+        if is_given and any((s.binds | s.changes) & (read | {"*"}) for s in split(cell.source)):
+            given.insert(0, cell.source)
+            read.update(*(statement.reads for statement in split(cell.source)))
+    names, on_paper = sorted(assignment.asked[part.label]), "def " not in part.answer.source
+    tests = masters.hidden_tests(part.check)
+    return Job(part.label, part.points, given, answer.code, names, checks, on_paper, tests, _library())
 
 
-async def score(assignment: Assignment, work: Work, limits: Limits) -> dict[str, Mark]:
-    """Mark every coding part."""
-    exam = Exam(assignment, work)
-    while not exam.finished:
-        async with private_kernel(limits) as kernel:
-            await exam.sit(kernel)
-    return exam.marks
+def score_all(
+    assignment: Assignment, works: list[Work], record: Record, limits: Limits, at_once: int | None
+) -> Generator[dict[str, tuple[Answer, Mark]], None, None]:
+    """Yield each work's marks. A result is in the record at once, so that an interrupted run can go on."""
+    attempts = [
+        [
+            (part.label, answer, job_for(assignment, part, answer) if answer.code else None)
+            for part in assignment.coded
+            for answer in filter(None, [work.coded[part.label], work.coded[part.label].rival])
+        ]
+        for work in works
+    ]
+    jobs = {digest(job): job for each in attempts for *_, job in each if job}
+    known = {name: Mark(**found) for name in jobs if (found := record.get("result", name))}
+    known = {
+        n: mark for n, mark in known.items() if mark.stopped_at in ([], [limits.seconds, limits.megabytes])
+    }
+    fitting = psutil.virtual_memory().total // (limits.megabytes * 10**6)
+    interrupted = Event()
+    pool = ThreadPoolExecutor(at_once or max(1, min(os.cpu_count() or 1, fitting)))
+    try:
+        running = {
+            name: pool.submit(score, job, limits, interrupted)
+            for name, job in jobs.items()
+            if name not in known
+        }
+        for each in attempts:
+            marks: dict[str, tuple[Answer, Mark]] = {}
+            for label, answer, job in each:
+                if (name := digest(job)) in running:
+                    record.commit()  # so that no marker is kept waiting meanwhile
+                    known[name] = running.pop(name).result()
+                    record.put("result", name, known[name])
+                    record.commit()
+                if label not in marks or known[name].points > marks[label][1].points:
+                    marks[label] = answer, known.get(name, Mark())
+            yield marks
+    finally:
+        interrupted.set()
+        pool.shutdown(cancel_futures=True)
+
+
+def score(job: Job, limits: Limits, interrupted: Event) -> Mark:
+    mark = Mark()
+    with private_process(limits, interrupted) as process:
+        try:
+            examine(job, process, mark)
+        except Stopped as cause:
+            mark.mishap, mark.stopped_at = str(cause), [limits.seconds, limits.megabytes]
+        except (ValueError, TypeError, ArithmeticError, RecursionError):  # a reply of the answer's own making
+            mark = Mark(mishap="interfered with the grader")
+    return mark
+
+
+def examine(job: Job, process: Process, mark: Mark) -> None:
+    """Fill in `mark`. The hidden tests come last, so that none of their inputs can be echoed."""
+    for cell in job.given:
+        process.ask("run", cell)
+    for cell in job.code:
+        error, message = process.ask("run", cell)
+        if error:
+            message = re.sub(r"\(<ipython-input-.*?>, ", "(", message)  # IPython's name for the cell
+            mark.error, mark.mishap = f"{error}: {message}", mark.mishap or MISHAPS.get(error, "")
+    passed, findings = process.ask("check", job.label, job.names, job.checks, job.on_paper)
+    mark.verdicts = [str(verdict) for verdict, _ in findings]
+    mark.mistakes = [str(name) for _, name in findings if name]
+    weights, earned, sentences, details = zip(
+        *process.ask("test", job.hidden_tests, any(passed)), strict=True
+    )
+    share = sum(weight * part for weight, part in zip(weights, earned, strict=True)) / sum(weights)
+    mark.failures = [str(sentence) for sentence in sentences if sentence]
+    # Only the present check finds this fault. A case that passes shows that no result was just typed in.
+    mark.forgiven = passed == [False, True] and bool(mark.failures) and 1 in earned
+    mark.points = job.points if mark.forgiven else round(min(1, max(0, share)) * job.points, 2)
+    mishaps = [mark.mishap, *(MISHAPS.get(detail, "") for detail in details)]
+    mark.mishap = next(filter(None, mishaps), "") if mark.points < job.points else ""
+
+
+@functools.cache
+def _library() -> str:
+    files = sorted([*ROOT.glob("rbflib/**/*.py"), *ROOT.glob("data/*.csv"), *ROOT.glob("tools/grade/*.py")])
+    return digest(b"".join(path.read_bytes() for path in files))

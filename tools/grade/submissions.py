@@ -29,23 +29,21 @@ class Submission:
     set_name: str = ""  # what its metadata says
 
 
-def read_submission(path: Path) -> Submission:
-    """Read a notebook, whatever its extension, or raise a Refusal that names the cause."""
-    try:
-        if not path.is_file():
-            raise Refusal("unreadable: a link or a folder that cannot be followed")
-        if (size := path.stat().st_size) > MAX_MEGABYTES * 10**6:
-            raise Refusal(f"too large: {size / 10**6:.1f} MB, and the limit is {MAX_MEGABYTES} MB")
-        content = path.read_bytes()
-    except OSError as cause:
-        raise Refusal(f"unreadable: {cause.strerror}") from None
+def read_submission(path: Path, suffix: str = "") -> Submission:
+    """Read a notebook, whatever its `suffix` was, or raise a Refusal that names the cause."""
+    if not path.is_file():
+        raise Refusal("unreadable: a link, or a file or folder that may not be opened")
+    if (size := path.stat().st_size) > MAX_MEGABYTES * 10**6:
+        raise Refusal(f"too large: {size / 10**6:.1f} MB, and the limit is {MAX_MEGABYTES} MB")
+    content = path.read_bytes()
     if not content.strip():
         raise Refusal("the file is empty")
     try:
         return from_json(json.loads(content))
     except (ValueError, RecursionError) as cause:
         if not re.search(rb'"(cells|nbformat)"', content[:1000]) or content.startswith(b"PK"):
-            raise Refusal(f"not a notebook{f' but a {path.suffix} file' * _foreign(path)}") from None
+            is_foreign = suffix.lower() not in ("", ".ipynb")
+            raise Refusal(f"not a notebook{f' but a {suffix} file' * is_foreign}") from None
         if isinstance(cause, UnicodeDecodeError) and cause.end < len(content):
             raise Refusal("damaged: it is not saved as UTF-8") from None
         where = f" at line {cause.lineno}" if isinstance(cause, json.JSONDecodeError) else ""
@@ -75,10 +73,6 @@ def from_json(notebook: Any) -> Submission:
     if sum(len(cell.source) for cell in found if cell.kind == "code") > MAX_CODE_CHARACTERS:
         raise Refusal(f"too large: more than {MAX_CODE_CHARACTERS} characters of code")
     return Submission(found, _text(_entry(notebook, "metadata", masters.KEY, "set")))
-
-
-def _foreign(path: Path) -> bool:
-    return path.suffix.lower() not in ("", ".ipynb")
 
 
 def _entry(value: Any, *keys: str) -> Any:
