@@ -1,4 +1,4 @@
-"""Exam questions on lessons 01 to 09, drawn afresh from templates: for practice, papers and Moodle."""
+"""Questions on every lesson, drawn afresh from templates: for practice, papers and Moodle."""
 
 from rbflib.teaching.practice.notebook import Practice, ask, topics
 

@@ -1,21 +1,42 @@
 """All the templates, and how to pick among them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
-from rbflib.teaching.practice import concepts, growing, networks, orthogonal, training
+from rbflib.teaching.practice import (
+    concepts,
+    growing,
+    kernels,
+    networks,
+    orthogonal,
+    probabilities,
+    smoothing,
+    tables,
+    training,
+)
 from rbflib.teaching.practice.question import Template
+from rbflib.teaching.practice.writing import say
 
 TEMPLATES = sorted(
     (
         template
-        for module in (networks, training, growing, orthogonal, concepts)
+        for module in (
+            networks,
+            training,
+            growing,
+            orthogonal,
+            tables,
+            smoothing,
+            probabilities,
+            kernels,
+            concepts,
+        )
         for template in module.TEMPLATES
     ),
     key=lambda template: template.lesson,
 )
 
 
-def select(wanted: Iterable[int | str]) -> list[Template]:
+def select(wanted: Iterable[int | str], among: Sequence[Template] = TEMPLATES) -> list[Template]:
     """Return the templates of the lessons and topics named, in the course's order.
 
     >>> [template.name for template in select(["09", "xor"])]
@@ -23,11 +44,17 @@ def select(wanted: Iterable[int | str]) -> list[Template]:
     """
     names = set()
     for entry in wanted:
-        found = {t.name for t in TEMPLATES if str(entry) in (t.name, str(t.lesson), f"{t.lesson:02}")}
+        found = {t.name for t in among if str(entry) in (t.name, str(t.lesson), f"{t.lesson:02}")}
         if not found:
             raise ValueError(
-                f"There are no questions on {entry!r}. Name a lesson from 1 to 9, or one of these topics: "
-                f"{', '.join(template.name for template in TEMPLATES)}."
+                say(
+                    "There are no questions on <entry>. Name a lesson from <first> to <last>, or one of "
+                    "these topics: <topics>.",
+                    entry=repr(entry),
+                    first=among[0].lesson,
+                    last=among[-1].lesson,
+                    topics=", ".join(template.name for template in among),
+                )
             )
         names |= found
-    return [template for template in TEMPLATES if template.name in names]
+    return [template for template in among if template.name in names]

@@ -2,28 +2,34 @@
 
 from rbflib.teaching.practice.dice import Dice
 from rbflib.teaching.practice.question import Choice, Question, Template
+from rbflib.teaching.practice.writing import say
 
 
-def concept(name: str, lesson: int, subject: str, true: dict[str, str], false: dict[str, str]) -> Template:
+def concept(
+    name: str, lesson: int, title: str, text: str, true: dict[str, str], false: dict[str, str]
+) -> Template:
     """`true` and `false` map statements to their explanations. Variants differ only in the options' order."""
 
     def write(dice: Dice) -> Question:
         options = dice.shuffled(dice.shared.shuffled(true)[:1] + dice.shared.shuffled(false)[:3])
-        choice = Choice("Which one is true?", {option: false.get(option) for option in options})
+        choice = Choice("Which one is true?", {o: false.get(o) for o in options})
         steps = [
-            f"{letter} is {'true' if option in true else 'false'}. {(true | false)[option]}"
-            for letter, option in choice.lettered.items()
+            say("“<statement>” That is true. <reason>", statement=option, reason=true[option])
+            if option in true
+            else say("“<statement>” That is false. <reason>", statement=option, reason=false[option])
+            for option in options
         ]
-        return Question(f"Here are four statements about {subject}.", [choice], steps)
+        return Question(text, [choice], steps)
 
-    return Template(name, lesson, f"Ideas: {subject}", 2, write)
+    return Template(name, lesson, title, 2, write)
 
 
 TEMPLATES = [
     concept(
         "architecture-ideas",
         1,
-        "the network",
+        "Ideas: the network",
+        "Here are four statements about the network.",
         true={
             "A unit's activation depends on the input only through its distance from the center.": (
                 "That is what radial means: the direction does not count."
@@ -57,7 +63,8 @@ TEMPLATES = [
     concept(
         "forward-pass-ideas",
         2,
-        "the forward pass",
+        "Ideas: the forward pass",
+        "Here are four statements about the forward pass.",
         true={
             "An input can be so far from every center that no unit responds to it.": (
                 "Units are local: past about three widths, a unit is silent."
@@ -90,7 +97,8 @@ TEMPLATES = [
     concept(
         "construction-ideas",
         3,
-        "building a classifier from groups",
+        "Ideas: building a classifier from groups",
+        "Here are four statements about building a classifier from groups.",
         true={
             "A class that is made of three separate round groups gets three units.": (
                 "Units follow the groups, and outputs follow the classes."
@@ -123,7 +131,8 @@ TEMPLATES = [
     concept(
         "gradient-ideas",
         4,
-        "joint gradient training",
+        "Ideas: joint gradient training",
+        "Here are four statements about joint gradient training.",
         true={
             "An example that is far from a unit hardly moves that unit's center or width.": (
                 "Both gradients contain the activation as a factor, and it is nearly 0 there."
@@ -140,7 +149,7 @@ TEMPLATES = [
                 "A small rate keeps the error from rising. It does not lead out of a local minimum."
             ),
             "A gradient step on one example always moves each center toward that example.": (
-                "That depends on the sign of δ. If the unit makes the miss worse, its center moves away."
+                "That depends on the sign of δ. If the unit adds to the error, its center moves away."
             ),
             "Batch descent changes the parameters once after each example of an epoch.": (
                 "That is sequential descent. Batch descent takes one step for the whole epoch."
@@ -156,7 +165,8 @@ TEMPLATES = [
     concept(
         "two-stage-ideas",
         5,
-        "two-stage training",
+        "Ideas: two-stage training",
+        "Here are four statements about two-stage training.",
         true={
             "Changing the targets alone leaves the centers of stage one where they were.": (
                 "Stage one sees only the inputs."
@@ -189,7 +199,8 @@ TEMPLATES = [
     concept(
         "size-ideas",
         6,
-        "the number of units",
+        "Ideas: the number of units",
+        "Here are four statements about the number of units.",
         true={
             "A network can have a very low training error and still generalize badly.": (
                 "Too many units follow the noise in the examples."
@@ -222,7 +233,8 @@ TEMPLATES = [
     concept(
         "platt-ideas",
         7,
-        "Platt's method",
+        "Ideas: Platt's method",
+        "Here are four statements about Platt's method.",
         true={
             "An example that is too near a center early on could become a unit if it came later.": (
                 "The threshold shrinks with time, so later units may lie closer together."
@@ -255,24 +267,25 @@ TEMPLATES = [
     concept(
         "ols-ideas",
         8,
-        "orthogonal least squares",
+        "Ideas: orthogonal least squares",
+        "Here are four statements about orthogonal least squares.",
         true={
-            "A candidate's share can change from one step to the next.": (
-                "The share comes from what is left of its column after each new unit is projected out."
+            "A candidate's error reduction ratio can change from one step to the next.": (
+                "The ratio comes from its column's orthogonal part, which changes with each new unit."
             ),
-            "Adding a unit leaves the earlier coefficients $b_j$ as they were.": (
-                "The columns of Q are orthogonal, so each coefficient is found alone."
+            "Adding a unit leaves the weights $b_j$ of the earlier orthogonal columns as they were.": (
+                "The columns of Q are orthogonal, so each of their weights is found alone."
             ),
             "Every center that it chooses is the input of one of the examples.": (
                 "The examples are the candidates, and no center is moved afterward."
             ),
         },
         false={
-            "It ranks the candidates once, by their first shares, and takes the best few.": (
-                "The best few are often near copies. The shares are found again after every choice."
+            "It ranks the candidates once, by their first ratios, and takes the best few.": (
+                "The best few are often near copies. The ratios are found again after every choice."
             ),
-            "The coefficients $b_j$ are the network's output weights.": (
-                "They belong to the columns of Q. The weights come from solving Av = b."
+            "The weights $b_j$ of the orthogonal columns are also the network's output weights.": (
+                "No unit has the shape of an orthogonal column. The output weights solve Av = b."
             ),
             r"A smaller tolerance $\rho$ makes it stop sooner, with fewer units.": (
                 "The tolerance is the share that may stay unexplained. A smaller one needs more units."
@@ -281,14 +294,15 @@ TEMPLATES = [
                 "That would always be the smallest one. Choose the tolerance on validation data."
             ),
             "Like k-means, it chooses the centers without looking at the targets.": (
-                "A share measures how much of the targets' energy a candidate explains."
+                "An error reduction ratio measures how much of the targets' energy a candidate explains."
             ),
         },
     ),
     concept(
         "mlp-ideas",
         9,
-        "MLPs and RBF networks",
+        "Ideas: MLPs and RBF networks",
+        "Here are four statements about MLPs and RBF networks.",
         true={
             "An MLP unit splits the input space with a hyperplane, and an RBF unit with a sphere.": (
                 "One takes a weighted sum of the inputs, and the other measures a distance."
@@ -315,6 +329,174 @@ TEMPLATES = [
             ),
             "An RBF network is distributed, because every unit is connected to every input.": (
                 "Only the units near an input respond to it, so the representation is local."
+            ),
+        },
+    ),
+    concept(
+        "ridge-ideas",
+        10,
+        "Ideas: regularization",
+        "Here are four statements about regularization.",
+        true={
+            "With a ridge, the best weights can be found even if two examples have the same input.": (
+                "It adds λ to every eigenvalue, so none is 0."
+            ),
+            "The leave-one-out error of a ridge fit can be found with no further fit.": (
+                "Each training residual is divided by 1 minus its leverage."
+            ),
+            "Far from all examples, a Gaussian process returns to its mean and its full variance.": (
+                "All the activations are 0 there, so the examples tell it nothing."
+            ),
+        },
+        false={
+            r"The best $\lambda$ is the one with the lowest training error.": (
+                "That is always the smallest one. Choose by leave-one-out, or on validation data."
+            ),
+            "Wider units make the interpolation matrix better conditioned.": (
+                "Their columns become nearly equal, so the smallest eigenvalue falls toward 0."
+            ),
+            "The ridge penalizes the bias, as it does the weights.": (
+                "The bias is free, so that adding a constant to the targets only shifts the curve."
+            ),
+            "An irrelevant input should get a very small scale.": (
+                "Differences are divided by the scale, so a huge one makes the input drop out."
+            ),
+            "A leave-one-out error that was used for tuning is still a fair test.": (
+                "The search has fitted the noise in that score. Keep test data that it never sees."
+            ),
+        },
+    ),
+    concept(
+        "project-ideas",
+        11,
+        "Ideas: testing a model",
+        "Here are four statements about testing a model.",
+        true={
+            "The medians that fill a column's gaps must come from the training rows alone.": (
+                "They are learned from data, as weights are."
+            ),
+            "To predict for new patients, keep all rows of one patient on one side of the split.": (
+                "Otherwise the score measures how well the model recognizes patients."
+            ),
+            "The cross-validated score of the best of many models is a little too good.": (
+                "It was picked for being high, and a part of that was luck."
+            ),
+        },
+        false={
+            "If the test score disappoints, change the settings until it rises, and report that.": (
+                "The test set has then helped to choose the model, and is no longer a test."
+            ),
+            "A province that is coded 1 to 9 should enter the network as one number.": (
+                "Province 2 is no nearer to 1 than to 9. A category gets one column for each value."
+            ),
+            "An accuracy of 95% always shows that a classifier has learned something.": (
+                "If 95% of the rows are in one class, a constant guess does as well."
+            ),
+            "Copies of a row do no harm, as long as the split is random.": (
+                "A test row then has its copy among the training rows. That is leakage."
+            ),
+            "A row's serial number is a useful input if it helps to predict the target.": (
+                "It helps only because the file is sorted, and says nothing about a new row."
+            ),
+        },
+    ),
+    concept(
+        "spline-ideas",
+        12,
+        "Ideas: interpolation and splines",
+        "Here are four statements about interpolation and splines.",
+        true={
+            "If all the inputs differ, the Gaussian interpolation matrix has an inverse.": (
+                "This is Micchelli's theorem. It does not say that the matrix is well conditioned."
+            ),
+            r"With a huge $\lambda$, the cubic spline becomes the least-squares line.": (
+                "A line has no roughness, so it is all that the penalty leaves."
+            ),
+            "In a smoothed spline, the largest weight belongs to the example with the largest residual.": (
+                "Each residual is λ times its unit's weight."
+            ),
+        },
+        false={
+            "Every radial function falls to 0 far from its center.": (
+                "The multiquadric, the thin plate and the cubic all grow."
+            ),
+            "A surface that passes through every example is accurate between them.": (
+                "Narrow units return to the bias there, and wide ones can swing far out."
+            ),
+            "Thin-plate units alone can interpolate any examples whose inputs all differ.": (
+                "Their matrix may have no inverse. They need a linear term and side conditions."
+            ),
+            "The roughness penalty is the sum of the squared weights.": (
+                "That is the ridge. Roughness belongs to the curve, and equals vᵀHv."
+            ),
+            "Outside its examples, a natural cubic spline returns to the mean target.": (
+                "It goes on as a straight line, which costs no roughness."
+            ),
+        },
+    ),
+    concept(
+        "probability-ideas",
+        13,
+        "Ideas: densities and probabilities",
+        "Here are four statements about densities and probabilities.",
+        true={
+            "A Parzen density can be larger than 1.": ("Only its area must be 1. A narrow bump is tall."),
+            "The output of a GRNN never leaves the range of the targets.": (
+                "It is a weighted average of them."
+            ),
+            "A class can have the higher density at an input, and yet be the less probable.": (
+                "Bayes' rule multiplies each density by its prior."
+            ),
+        },
+        false={
+            "Far from all examples, the normalized units are all near 0.": (
+                "They always add up to 1. Far away, the nearest example gets the whole vote."
+            ),
+            "The weights of a probabilistic neural network are found by least squares.": (
+                "They are the targets themselves, so nothing is trained."
+            ),
+            "The E step gives each example wholly to its nearest center.": (
+                "That is k-means. The E step shares each example among the bumps."
+            ),
+            "The mixture with the highest likelihood is always the most useful one.": (
+                "A bump that collapses on one example makes the likelihood grow without limit."
+            ),
+            "The log loss charges the same for every wrong answer.": (
+                "It charges far more for a wrong answer that was sure."
+            ),
+        },
+    ),
+    concept(
+        "kernel-ideas",
+        14,
+        "Ideas: kernel machines",
+        "Here are four statements about kernel machines.",
+        true={
+            "Removing an example that is not a support vector leaves the trained SVM as it was.": (
+                "Its α is 0, so it has no part in the solution."
+            ),
+            "An SVM with a Gaussian kernel is an RBF network.": (
+                "Its centers are the support vectors, and its weights are α times the targets."
+            ),
+            "The dual needs the examples' features only through their dot products.": (
+                "So a kernel can supply those, and the features are never computed."
+            ),
+        },
+        false={
+            "An example on the correct side of the boundary never has a hinge loss.": (
+                "Inside the margin it still has one."
+            ),
+            "A larger $C$ tolerates more examples inside the margin.": (
+                "C is the price of the hinge loss, so a larger one tolerates less."
+            ),
+            "Any symmetric function of two inputs is a kernel.": (
+                "Its matrices must also have vᵀKv ≥ 0 for every v."
+            ),
+            "The output of an SVM is the probability of its class.": (
+                "It can be any number. Only its sign gives the class."
+            ),
+            "A threshold of one half is best, whatever the two kinds of error cost.": (
+                "If a miss costs c times a false alarm, the threshold is 1 / (1 + c)."
             ),
         },
     ),

@@ -26,9 +26,11 @@ class Dice:
     def __init__(self, *key: object, shared: "Dice | None" = None) -> None:
         self.key, self.shared, self._throws = key, shared or self, 0
         self._prefix = json.dumps(key)
+        self.had_a_choice = False
 
     def below(self, count: int) -> int:
         self._throws += 1
+        self.had_a_choice |= count > 1
         return int.from_bytes(hashlib.sha256(f"{self._prefix}{self._throws}".encode()).digest()) % count
 
     def shuffled(self, items: Iterable[T]) -> list[T]:

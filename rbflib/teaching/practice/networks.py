@@ -14,7 +14,7 @@ from rbflib.teaching.practice.question import (
     activation_mistakes,
     template,
 )
-from rbflib.teaching.practice.writing import added, factor, gaussian, listed, n, products, squares, table
+from rbflib.teaching.practice.writing import added, factor, gaussian, listed, n, products, say, squares, table
 
 SILENT = Decimal("0.05")  # a smaller activation could be guessed
 
@@ -33,19 +33,20 @@ def one_unit(dice: Dice) -> Question:
         "Use the natural logarithm, ln, not the one to base 10.": sigma * (-2 * level.log10()).sqrt(),
     }
     return Question(
-        rf"A unit has the center $\mathbf w = {n(w)}$ and the width $\sigma = {n(sigma)}$.",
+        r"A unit has the center $\mathbf w = <w>$ and the width $\sigma = <sigma>$.",
         [
-            Number(rf"What is its activation at $\mathbf x = {n(x)}$?", h, activation_mistakes(u, sigma)),
-            Number(f"At what distance from its center does it give ${n(level)}$?", reach, reach_mistakes),
+            Number(r"What is its activation at $\mathbf x = <x>$?", h, activation_mistakes(u, sigma)),
+            Number("At what distance from its center does it give $<level>$?", reach, reach_mistakes),
         ],
         [
-            rf"$\mathbf x - \mathbf w = {n(x - w)}$, so the squared distance is ${squares(x - w)} = {n(u)}$.",
+            r"$\mathbf x - \mathbf w = <offset>$, so the squared distance is $<squares> = <u>$.",
             f"$h = {gaussian(u, sigma)}$.",
-            rf"Take the logarithm of $\exp(-r^2 / (2\sigma^2)) = {n(level)}$: "
-            rf"$r^2 / (2\sigma^2) = -\ln {n(level)} = {n(logarithm)}$.",
-            rf"So $r = {n(sigma)} \sqrt{{2 \cdot {n(logarithm)}}} = {n(reach)}$.",
+            r"Take the logarithm of $\exp(-r^2 / (2\sigma^2)) = <level>$: $r^2 / (2\sigma^2) = -\ln <level> "
+            "= <logarithm>$.",
+            r"So $r = <sigma> \sqrt{2 \cdot <logarithm>} = <reach>$.",
         ],
         dict(w=w, x=x, sigma=sigma, level=level),
+        dict(offset=x - w, squares=squares(x - w), u=u, logarithm=logarithm, reach=reach),
     )
 
 
@@ -61,20 +62,21 @@ def bump(dice: Dice) -> Question:
         "The distance is measured from the center, not from 0.": (w + r) / (2 * logarithm).sqrt(),
     }
     return Question(
-        "A network with one input and one unit computes $o = v_0 + v_1 h(x)$. Its bias is "
-        f"$v_0 = {n(bias)}$, and the unit's center is ${n(w)}$. The output must be ${n(peak)}$ at "
-        f"$x = {n(w)}$, and ${n(side)}$ at $x = {n(w + r)}$.",
+        "A network with one input and one unit computes $o = v_0 + v_1 h(x)$. Its bias is $v_0 = <bias>$, "
+        "and the unit's center is $<w>$. The output must be $<peak>$ at $x = <w>$, and $<side>$ at $x = "
+        "<x>$.",
         [
             Number("Find the weight $v_1$.", weight, {"The bias supplies a part of the output.": peak}),
             Number(r"Find the width $\sigma$.", sigma, sigma_mistakes),
         ],
         [
-            f"At its center the unit gives 1, so $v_1 = {n(peak)} - {n(bias)} = {n(weight)}$.",
-            f"At $x = {n(w + r)}$ it must give $h = ({n(side)} - {n(bias)}) / {factor(weight)} = {n(h)}$.",
-            rf"The distance there is ${n(r)}$, so ${n(r)}^2 / (2\sigma^2) = -\ln {n(h)} = {n(logarithm)}$.",
-            rf"So $\sigma = {n(r)} / \sqrt{{2 \cdot {n(logarithm)}}} = {n(sigma)}$.",
+            "At its center the unit gives 1, so $v_1 = <peak> - <bias> = <weight>$.",
+            "At $x = <x>$ it must give $h = (<side> - <bias>) / <divisor> = <h>$.",
+            r"The distance there is $<r>$, so $<r>^2 / (2\sigma^2) = -\ln <h> = <logarithm>$.",
+            r"So $\sigma = <r> / \sqrt{2 \cdot <logarithm>} = <sigma>$.",
         ],
         dict(bias=bias, w=w, x=w + r, peak=peak, side=side),
+        dict(weight=weight, divisor=factor(weight), h=h, r=r, logarithm=logarithm, sigma=sigma),
     )
 
 
@@ -90,7 +92,7 @@ def forward_pass(dice: Dice) -> Question:
     dice.require(apart([*h, *o], 0.025))  # or one part's answer would earn another's point
     outputs = [
         Number(
-            f"Find the output $o_{i + 1}$.",
+            say("Find the output $o_<i>$.", i=i + 1),
             o[i],
             {
                 "The bias is missing.": o[i] - bias[i],
@@ -102,20 +104,27 @@ def forward_pass(dice: Dice) -> Question:
     ]
     rows = {"Center": W, "Width": sigma, "Weight to output 1": V[:, 0], "Weight to output 2": V[:, 1]}
     return Question(
-        f"A network has two inputs, two units and two outputs. The biases are $v_{{10}} = {n(bias[0])}$ and "
-        rf"$v_{{20}} = {n(bias[1])}$. The input is $\mathbf x = {n(x)}$." + table("Unit", rows),
+        "A network has two inputs, two units and two outputs. The biases are $v_{10} = <bias1>$ and "
+        r"$v_{20} = <bias2>$. The input is $\mathbf x = <x>$." + table("Unit", rows),
         [
-            Number(f"Find the activation $h_{j + 1}$.", h[j], activation_mistakes(u[j], sigma[j]))
+            Number(say("Find the activation $h_<j>$.", j=j + 1), h[j], activation_mistakes(u[j], sigma[j]))
             for j in range(2)
         ]
         + outputs,
         [
-            f"The squared distances are $u_1 = {squares(x - W[0])} = {n(u[0])}$ and "
-            f"$u_2 = {squares(x - W[1])} = {n(u[1])}$.",
+            "The squared distances are $u_1 = <squares1> = <u1>$ and $u_2 = <squares2> = <u2>$.",
             *(f"$h_{j + 1} = {gaussian(u[j], sigma[j])}$." for j in range(2)),
             *(f"$o_{i + 1} = {n(bias[i])} + {products(V[:, i], h)} = {n(o[i])}$." for i in range(2)),
         ],
         dict(x=x, W=W, sigma=sigma, V=V, bias=bias),
+        dict(
+            bias1=bias[0],
+            bias2=bias[1],
+            squares1=squares(x - W[0]),
+            u1=u[0],
+            squares2=squares(x - W[1]),
+            u2=u[1],
+        ),
     )
 
 
@@ -130,21 +139,28 @@ def strongest_unit(dice: Dice) -> Question:
     dice.require((x != W).all(), apart(u, 1), apart(sorted(h)[1:], 0.1), (best == nearest) == nearest_wins)
     mistakes = {} if nearest_wins else {"That unit is the nearest, but the widths count too.": nearest + 1}
     return Question(
-        rf"Three units receive the input $\mathbf x = {n(x)}$."
-        + table("Unit", {"Center": W, "Width": sigma}),
+        r"Three units receive the input $\mathbf x = <x>$." + table("Unit", {"Center": W, "Width": sigma}),
         [
             Count("Which unit responds most strongly?", best + 1, mistakes),
             Number("What is its activation?", h[best], activation_mistakes(u[best], sigma[best])),
         ],
         [
             *(
-                f"$u_{j + 1} = {squares(x - W[j])} = {n(u[j])}$, so $h_{j + 1} = {gaussian(u[j], sigma[j])}$."
+                say(
+                    "$u_<j> = <squares> = <u>$, so $h_<j> = <gaussian>$.",
+                    j=j + 1,
+                    squares=squares(x - W[j]),
+                    u=u[j],
+                    gaussian=gaussian(u[j], sigma[j]),
+                )
                 for j in range(3)
             ),
-            f"Unit {best + 1} responds most strongly."
-            + ("" if nearest_wins else f" Unit {nearest + 1} is nearer, but it is narrower."),
+            "Unit <best> responds most strongly."
+            if nearest_wins
+            else "Unit <best> responds most strongly. Unit <nearest> is nearer, but it is narrower.",
         ],
         dict(x=x, W=W, sigma=sigma),
+        dict(best=best + 1, nearest=nearest + 1),
     )
 
 
@@ -165,27 +181,38 @@ def group_unit(dice: Dice) -> Question:
         "Take the mean of the squared distances, not their sum.": each.sum().sqrt(),
     }
     return Question(
-        f"One group of a class consists of the points {listed(f'${n(point)}$' for point in X)}. Build its "
-        "unit with no training. Its width is the group's spread: the root mean squared distance from the "
-        "center.",
+        "One group of a class consists of the points <points>. Build its unit with no training. Its width "
+        "is the group's spread: the root mean squared distance from the center.",
         [
             Number("Find the first coordinate of the center.", w[0], {"Divide the sum by 4.": 4 * w[0]}),
             Number(r"Find the width $\sigma$.", sigma, width_mistakes),
             Number(
-                rf"To what degree is $\mathbf x = {n(x)}$ a member of the group?",
+                r"To what degree is $\mathbf x = <x>$ a member of the group?",
                 h,
                 activation_mistakes(u, sigma),
             ),
         ],
         [
-            rf"The center is the mean: $\mathbf w = {n(X.sum(axis=0))} / 4 = {n(w)}$.",
-            f"The points differ from it by {listed(f'${n(offset)}$' for offset in offsets)}.",
-            rf"Their squared distances give $\sigma^2 = ({added(each)}) / 4 = {n(variance)}$, "
-            rf"so $\sigma = {n(sigma)}$.",
-            f"The degree of membership is the activation. With $u = {squares(x - w)} = {n(u)}$, it is "
-            rf"$h = \exp(-{n(u)} / (2 \cdot {n(variance)})) = {n(h)}$.",
+            r"The center is the mean: $\mathbf w = <total> / 4 = <w>$.",
+            "The points differ from it by <offsets>.",
+            r"Their squared distances give $\sigma^2 = (<squared_distances>) / 4 = <variance>$, so $\sigma "
+            "= <sigma>$.",
+            r"The degree of membership is the activation. With $u = <squares> = <u>$, it is $h = \exp(-<u> "
+            r"/ (2 \cdot <variance>)) = <h>$.",
         ],
         dict(X=X, x=x),
+        dict(
+            points=listed(f"${n(point)}$" for point in X),
+            total=X.sum(axis=0),
+            w=w,
+            offsets=listed(f"${n(offset)}$" for offset in offsets),
+            squared_distances=added(each),
+            variance=variance,
+            sigma=sigma,
+            squares=squares(x - w),
+            u=u,
+            h=h,
+        ),
     )
 
 
@@ -205,20 +232,27 @@ def wiring(dice: Dice) -> Question:
     return Question(
         "Three classes are made of five round groups. A network is built from them with no training: one "
         "unit for each group, one output for each class, weights of 0 or 1, and biases of 0. One input "
-        "gives these "
-        "activations." + table("Group", {"Class": classes, "Activation": h}),
+        "gives these activations." + table("Group", {"Class": classes, "Activation": h}),
         [
             Number("What is the largest output?", o[winner], output_mistakes),
             Count("Which class does the input get?", winner + 1, {loudest_loses: classes[loudest]}),
         ],
         [
             "Each of the 5 units has weight 1 to its own class's output, and 0 to the other two.",
-            "So an output is the sum of its class's activations: "
-            f"$o_1 = {added(h[classes == 1])} = {n(o[0])}$, $o_2 = {added(h[classes == 2])} = {n(o[1])}$ and "
-            f"$o_3 = {n(o[2])}$.",
-            f"Class {winner + 1} wins, although the most active unit belongs to class {classes[loudest]}.",
+            "So an output is the sum of its class's activations: $o_1 = <sum1> = <o1>$, $o_2 = <sum2> = "
+            "<o2>$ and $o_3 = <o3>$.",
+            "Class <winner> wins, although the most active unit belongs to class <loudest>.",
         ],
         dict(classes=classes, h=h),
+        dict(
+            sum1=added(h[classes == 1]),
+            o1=o[0],
+            sum2=added(h[classes == 2]),
+            o2=o[1],
+            o3=o[2],
+            winner=winner + 1,
+            loudest=classes[loudest],
+        ),
     )
 
 
@@ -234,12 +268,12 @@ def xor(dice: Dice) -> Question:
     dice.require(x.sum() != 1, apart(o, 0.1), min(o) > SILENT)
     return Question(
         "The four-unit XOR network has units at $(0, 0)$, $(0, 1)$, $(1, 0)$ and $(1, 1)$. Output 1 stands "
-        'for "equal bits" and output 2 for "unequal bits". Each unit has weight 1 to the output of its own '
-        rf"class and 0 to the other, and the biases are 0. Here every width is $\sigma = {n(sigma)}$, and "
-        rf"the input is $\mathbf x = {n(x)}$.",
+        'for "equal bits" and output 2 for "unequal bits". Each unit has weight 1 to the output of its '
+        r"own class and 0 to the other, and the biases are 0. Here every width is $\sigma = <sigma>$, and "
+        r"the input is $\mathbf x = <x>$.",
         [
             Number(
-                f"Find the output $o_{i + 1}$.",
+                say("Find the output $o_<i>$.", i=i + 1),
                 o[i],
                 {
                     "That is the other output. The units at (0, 0) and (1, 1) drive output 1.": o[1 - i],
@@ -250,14 +284,21 @@ def xor(dice: Dice) -> Question:
         ],
         [
             *(
-                f"For the unit at ${n(corners[j])}$, $u_{j + 1} = {squares(x - corners[j])} = {n(u[j])}$ and "
-                f"$h_{j + 1} = {gaussian(u[j], sigma)}$."
+                say(
+                    "For the unit at $<corner>$, $u_<j> = <squares> = <u>$ and $h_<j> = <gaussian>$.",
+                    corner=corners[j],
+                    j=j + 1,
+                    squares=squares(x - corners[j]),
+                    u=u[j],
+                    gaussian=gaussian(u[j], sigma),
+                )
                 for j in range(4)
             ),
-            f"Units 1 and 4 have equal bits: $o_1 = {added(h[pairs[0]])} = {n(o[0])}$.",
-            f"Units 2 and 3 have unequal bits: $o_2 = {added(h[pairs[1]])} = {n(o[1])}$.",
+            "The centers of units 1 and 4 have equal bits: $o_1 = <sum1> = <o1>$.",
+            "The centers of units 2 and 3 have unequal bits: $o_2 = <sum2> = <o2>$.",
         ],
         dict(x=x, sigma=sigma),
+        dict(sum1=added(h[pairs[0]]), o1=o[0], sum2=added(h[pairs[1]]), o2=o[1]),
     )
 
 
@@ -280,10 +321,9 @@ def mlp_unit(dice: Dice) -> Question:
         "The MLP unit tends to 0, and the RBF unit to 1.": "Both the weighted sum and the distance grow.",
     }
     return Question(
-        rf"A hidden unit of an MLP has the weights $\mathbf w = {n(w)}$ and the bias $w_0 = {n(bias)}$. It "
-        r"passes its weighted sum $a$ through $g(a) = 1 / (1 + \exp(-a))$. An RBF unit has the same "
-        rf"$\mathbf w$ as its center, and the width $\sigma = {n(sigma)}$. The input is "
-        rf"$\mathbf x = {n(x)}$.",
+        r"A hidden unit of an MLP has the weights $\mathbf w = <w>$ and the bias $w_0 = <bias>$. It passes "
+        r"its weighted sum $a$ through $g(a) = 1 / (1 + \exp(-a))$. An RBF unit has the same $\mathbf w$ as "
+        r"its center, and the width $\sigma = <sigma>$. The input is $\mathbf x = <x>$.",
         [
             Number("What does the MLP unit give?", g, logistic_mistakes),
             Number("What does the RBF unit give?", h, activation_mistakes(u, sigma)),
@@ -293,14 +333,21 @@ def mlp_unit(dice: Dice) -> Question:
             ),
         ],
         [
-            f"The MLP unit takes a weighted sum: $a = {n(bias)} + {products(w, x)} = {n(a)}$.",
+            "The MLP unit takes a weighted sum: $a = <bias> + <products> = <a>$.",
             rf"$g(a) = 1 / (1 + \exp({n(-a)})) = {n(g)}$.",
-            f"The RBF unit measures a distance: $u = {squares(x - w)} = {n(u)}$, and "
-            f"$h = {gaussian(u, sigma)}$.",
-            rf"At $c\, \mathbf w$ the sum is $a = {n(bias)} + {n(w @ w)} c$, which grows, so $g$ tends to 1. "
-            "The distance from the center grows too, so $h$ tends to 0.",
+            "The RBF unit measures a distance: $u = <squares> = <u>$, and $h = <gaussian>$.",
+            r"At $c\, \mathbf w$ the sum is $a = <bias> + <slope> c$, which grows, so $g$ tends to 1. The "
+            "distance from the center grows too, so $h$ tends to 0.",
         ],
         dict(w=w, x=x, bias=bias, sigma=sigma),
+        dict(
+            products=products(w, x),
+            a=a,
+            squares=squares(x - w),
+            u=u,
+            gaussian=gaussian(u, sigma),
+            slope=w @ w,
+        ),
     )
 
 

@@ -1,17 +1,19 @@
 """What a question is made of, and how a template is turned into one."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import InitVar, dataclass, field, replace
 from decimal import Decimal, localcontext
-from itertools import count
+from itertools import count, islice
 from string import ascii_lowercase, ascii_uppercase
-from typing import ClassVar
+from typing import ClassVar, TypeAlias
 
 from rbflib.teaching.practice.dice import Dice, Exact, Redraw, apart
-from rbflib.teaching.practice.writing import CALCULATOR, n
+from rbflib.teaching.practice.writing import CALCULATOR, n, say
 
 TOLERANCE = 0.01
 MAX_ATTEMPTS = 20_000
+PAPERS = 26  # one for each letter
+CANDIDATES = 60  # fair questions that are looked at for one with new answers
 # Circulating notes differ on the 2 and on the ½, so every paper says which we mean.
 NOTATION = (
     r"A unit with center $\mathbf w$ and width $\sigma$ gives "
@@ -29,6 +31,7 @@ class Number:
     value: Exact
     mistakes: dict[str, Exact] = field(default_factory=dict)
     tolerance: ClassVar[float] = TOLERANCE
+    points: ClassVar[int] = 1
 
     @property
     def answer(self) -> str:
@@ -52,6 +55,7 @@ class Choice:
 
     asks: str
     options: dict[str, str | None]
+    points: ClassVar[int] = 1
 
     @property
     def lettered(self) -> dict[str, str]:
@@ -67,21 +71,67 @@ class Choice:
 
 
 @dataclass(frozen=True)
-class Question:
-    """`text` and the worked `steps` are Markdown. `given` holds the text's numbers. A part is one point."""
+class Written:
+    """A part that a lecturer marks. `answer` is a model, and `scheme` has the points for each step of it."""
 
-    text: str
-    parts: Sequence[Number | Choice]
-    steps: list[str]
-    given: dict[str, Exact] = field(default_factory=dict)
+    asks: str
+    answer: str
+    scheme: Sequence[tuple[int, str]]
 
     @property
-    def lettered(self) -> dict[str, Number | Choice]:
+    def points(self) -> int:
+        return sum(points for points, _ in self.scheme)
+
+    def is_fair(self) -> bool:
+        return True
+
+
+Part: TypeAlias = Number | Choice | Written
+
+
+@dataclass
+class Question:
+    """`text`, what the parts ask, and the worked `steps` are Markdown, with named places such as `<sigma>`.
+
+    The places are filled from `given`, the numbers that the question states, and from `worked`, all else.
+    """
+
+    text: str
+    parts: Sequence[Part]
+    steps: list[str]
+    given: dict[str, Exact] = field(default_factory=dict)
+    worked: InitVar[dict[str, Exact] | None] = None
+
+    def __post_init__(self, worked: dict[str, Exact] | None) -> None:
+        values = self.given | (worked or {})
+        self.text = say(self.text, **values)
+        self.parts = [replace(part, asks=say(part.asks, **values)) for part in self.parts]
+        self.steps = [say(step, **values) for step in self.steps]
+
+    @property
+    def lettered(self) -> dict[str, Part]:
         return dict(zip(ascii_lowercase, self.parts, strict=False))
 
     @property
-    def is_conceptual(self) -> bool:
-        return not self.given
+    def points(self) -> int:
+        return sum(part.points for part in self.parts)
+
+    @property
+    def kind(self) -> str:
+        """One of "written", "ideas" and "calculation"."""
+        if any(isinstance(part, Written) for part in self.parts):
+            return "written"
+        return "ideas" if all(isinstance(part, Choice) for part in self.parts) else "calculation"
+
+    @property
+    def has_decimals(self) -> bool:
+        return any(type(part) is Number for part in self.parts)
+
+    @property
+    def wording(self) -> tuple[str, ...]:
+        """What a student is shown, whatever the order of the options."""
+        options = [option for part in self.parts if isinstance(part, Choice) for option in part.options]
+        return (self.text, *(part.asks for part in self.parts), *sorted(options))
 
 
 @dataclass(frozen=True)
@@ -97,32 +147,44 @@ class Template:
     def variants(self, *key: object) -> Iterator[Question]:
         """Yield questions of one difficulty that depend on `key` and this template alone.
 
-        No calculation comes twice, and no question has the answers of one of the three before it.
+        Each has new numbers, and answers that none of the last 25 had. Where a template has too few, it
+        takes those that were seen longest ago.
         """
-        texts: set[str] = set()
-        answers: list[list[str]] = []
+        wordings: set[tuple[str, ...]] = set()
+        last_seen: dict[tuple[str, ...], int] = {}
         for variant in count():
-            for question in self._fair_questions(key, variant):
-                right = [part.answer for part in question.parts]
-                if right not in answers[-3:] and (question.is_conceptual or question.text not in texts):
+            candidates = []
+            for question in islice(self._fair_questions(key, variant), CANDIDATES):
+                answers = tuple(part.answer for part in question.parts)
+                age = variant - last_seen.get(answers, -PAPERS)
+                candidates.append((question.wording not in wordings, age, answers, question))
+                if question.wording not in wordings and age >= PAPERS:
                     break
-            texts.add(question.text)
-            answers.append(right)
+                if self.name.endswith("-ideas") and age >= 4:  # the right letter is all that can differ
+                    break
+            if not candidates:
+                raise ValueError(
+                    f"no draw of {self.name} was fair: its answers and usual mistakes must lie "
+                    f"{2.5 * TOLERANCE} apart, and dice.require must be met"
+                )
+            *_, answers, question = max(candidates, key=lambda candidate: candidate[:2])
+            wordings.add(question.wording)
+            last_seen[answers] = variant
             yield question
 
     def _fair_questions(self, key: tuple[object, ...], variant: int) -> Iterator[Question]:
         for attempt in range(MAX_ATTEMPTS):
+            dice = Dice(*key, self.name, variant, attempt, shared=Dice(*key, self.name))
             try:
                 with localcontext(CALCULATOR):
-                    question = self.write(
-                        Dice(*key, self.name, variant, attempt, shared=Dice(*key, self.name))
-                    )
+                    question = self.write(dice)
                     fair = all(part.is_fair() for part in question.parts)
             except Redraw:
-                continue
+                fair = False
             if fair:
                 yield question
-        raise ValueError(f"The topic {self.name} has no more than {variant} different questions.")
+            if not dice.had_a_choice:  # another attempt would give the same
+                return
 
 
 def template(lesson: int, title: str, minutes: int) -> Callable[[Callable[[Dice], Question]], Template]:

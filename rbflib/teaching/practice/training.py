@@ -6,7 +6,7 @@ import numpy as np
 
 from rbflib.teaching.practice.dice import Dice, Exact, apart
 from rbflib.teaching.practice.question import Count, Number, Question, activation, template
-from rbflib.teaching.practice.writing import added, factor, gaussian, listed, n, products, squares, table
+from rbflib.teaching.practice.writing import added, factor, gaussian, listed, n, products, say, squares, table
 
 UPHILL = "That step goes uphill. With e = o − t, subtract η times the gradient."
 NO_RATE = "The learning rate is missing from the step."
@@ -30,18 +30,19 @@ def parameter_count(dice: Dice) -> Question:
         "Each output has a bias of its own.": M * p + 1,
     }
     return Question(
-        f"A network has $d = {d}$ inputs, $M = {M}$ units and $p = {p}$ outputs. Each unit has its own "
+        "A network has $d = <d>$ inputs, $M = <M>$ units and $p = <p>$ outputs. Each unit has its own "
         "center and its own width, and each output has a bias.",
         [
             Count("How many parameters does the output layer have?", output, output_mistakes),
             Count("How many numbers does joint training adjust in all?", hidden + output, total_mistakes),
         ],
         [
-            rf"Each output has $M$ weights and a bias: $(M + 1)p = {M + 1} \cdot {p} = {output}$.",
-            rf"Each unit has $d$ coordinates and a width: $M(d + 1) = {M} \cdot {d + 1} = {hidden}$.",
-            f"In all, $L = {hidden} + {output} = {hidden + output}$.",
+            r"Each output has $M$ weights and a bias: $(M + 1)p = <per_output> \cdot <p> = <output>$.",
+            r"Each unit has $d$ coordinates and a width: $M(d + 1) = <M> \cdot <per_unit> = <hidden>$.",
+            "In all, $L = <hidden> + <output> = <total>$.",
         ],
         dict(d=d, M=M, p=p),
+        dict(per_output=M + 1, output=output, per_unit=d + 1, hidden=hidden, total=hidden + output),
     )
 
 
@@ -58,26 +59,38 @@ def output_step(dice: Dice) -> Question:
         NO_RATE: v[0] - e * h[0],
         "A weight's gradient is e times its unit's activation, not e alone.": v[0] - rate * e,
     }
-    error_mistakes = {"The ½ is missing from E.": e**2, "Square the miss.": abs(e) / 2}
+    error_mistakes = {"The ½ is missing from E.": e**2, "Square the difference o − t.": abs(e) / 2}
     return Question(
-        rf"A network with one output has the weights $v_1 = {n(v[0])}$ and $v_2 = {n(v[1])}$, and the bias "
-        f"$v_0 = {n(bias)}$. An example with the target $t = {n(t)}$ gives the activations "
-        f"$h_1 = {n(h[0])}$ and $h_2 = {n(h[1])}$. Take one step of gradient descent on this example, with "
-        rf"$\eta = {n(rate)}$.",
+        "A network with one output has the weights $v_1 = <v1>$ and $v_2 = <v2>$, and the bias $v_0 = "
+        "<bias>$. An example with the target $t = <t>$ gives the activations $h_1 = <h1>$ and $h_2 = "
+        r"<h2>$. Take one step of gradient descent on this example, with $\eta = <rate>$.",
         [
             Number("Find the error $E$ before the step.", e**2 / 2, error_mistakes),
             Number("Find $v_1$ after the step.", weight, weight_mistakes),
             Number("Find $v_0$ after the step.", new_bias, {UPHILL: bias + rate * e, NO_RATE: bias - e}),
         ],
         [
-            f"$o = {n(bias)} + {products(v, h)} = {n(o)}$, so the miss is $e = o - t = {n(e)}$.",
+            "$o = <bias> + <products> = <o>$, so $e = o - t = <e>$.",
             f"$E = e^2 / 2 = {n(e**2 / 2)}$.",
-            rf"$\partial E / \partial v_1 = e h_1 = {n(e * h[0])}$, so "
-            rf"$v_1 \leftarrow {n(v[0])} - {products([rate], [e * h[0]])} = {n(weight)}$.",
-            rf"$\partial E / \partial v_0 = e$, so "
-            rf"$v_0 \leftarrow {n(bias)} - {products([rate], [e])} = {n(new_bias)}$.",
+            r"$\partial E / \partial v_1 = e h_1 = <gradient>$, so $v_1 \leftarrow <v1> - <weight_step> = "
+            "<weight>$.",
+            r"$\partial E / \partial v_0 = e$, so $v_0 \leftarrow <bias> - <bias_step> = <new_bias>$.",
         ],
         dict(h=h, v=v, bias=bias, t=t, rate=rate),
+        dict(
+            v1=v[0],
+            v2=v[1],
+            h1=h[0],
+            h2=h[1],
+            products=products(v, h),
+            o=o,
+            e=e,
+            gradient=e * h[0],
+            weight_step=products([rate], [e * h[0]]),
+            weight=weight,
+            bias_step=products([rate], [e]),
+            new_bias=new_bias,
+        ),
     )
 
 
@@ -96,12 +109,12 @@ def unit_gradient(dice: Dice) -> Question:
     center_mistakes = {
         "The center went the wrong way. Its gradient has x − w, and the step subtracts it.": 2 * w[0]
         - center,
-        "The center's gradient has σ² below it, not 2σ².": w[0] - rate * by_center / 2,
+        "The center's gradient divides by σ², not by 2σ².": w[0] - rate * by_center / 2,
         NO_RATE: w[0] - by_center,
     }
     width_mistakes = {
-        "That is half the true value. Some notes print 2σ³ below, but it is σ³.": by_width / 2,
-        "The width's gradient has σ³ below it, not σ².": by_width * sigma,
+        "That is half the true value. Some notes divide by 2σ³, but σ³ is right.": by_width / 2,
+        "The width's gradient divides by σ³, not by σ².": by_width * sigma,
         SIGN: -by_width,
     }
     delta_mistakes = {
@@ -110,30 +123,41 @@ def unit_gradient(dice: Dice) -> Question:
         SIGN: -delta,
     }
     return Question(
-        rf"A network has one unit, with the center $\mathbf w = {n(w)}$ and the width "
-        rf"$\sigma = {n(sigma)}$. Its weights to the two outputs are $v_{{11}} = {n(v[0])}$ and "
-        rf"$v_{{21}} = {n(v[1])}$, and the biases are 0. The only example is $\mathbf x = {n(x)}$, with the "
-        rf"target $\mathbf t = {n(t)}$.",
+        r"A network has one unit, with the center $\mathbf w = <w>$ and the width $\sigma = <sigma>$. Its "
+        "weights to the two outputs are $v_{11} = <v1>$ and $v_{21} = <v2>$, and the biases are 0. The "
+        r"only example is $\mathbf x = <x>$, with the target $\mathbf t = <t>$.",
         [
             Number(r"Find $\delta = h \sum_i e_i v_{i1}$, where $e_i = o_i - t_i$.", delta, delta_mistakes),
             Number(r"Find $\partial E / \partial \sigma$.", by_width, width_mistakes),
             Number(
-                rf"Find the center's first coordinate after one step of descent with $\eta = {n(rate)}$.",
+                r"Find the center's first coordinate after one step of descent with $\eta = <rate>$.",
                 center,
                 center_mistakes,
             ),
         ],
         [
-            rf"$\mathbf x - \mathbf w = {n(x - w)}$, so $u = {n(u)}$ and $h = {gaussian(u, sigma)}$.",
-            rf"The outputs are $\mathbf o = {n(v * h)}$, so $\mathbf e = \mathbf o - \mathbf t = {n(e)}$.",
+            r"$\mathbf x - \mathbf w = <offset>$, so $u = <u>$ and $h = <gaussian>$.",
+            r"The outputs are $\mathbf o = <o>$, so $\mathbf e = \mathbf o - \mathbf t = <e>$.",
             rf"$\delta = {n(h)} \cdot ({products(e, v)}) = {n(delta)}$.",
             r"$\partial E / \partial \sigma = \delta u / \sigma^3 = "
             f"{products([delta], [u])} / {n(sigma**3)} = {n(by_width)}$.",
-            rf"For the first coordinate, $\partial E / \partial w_1 = \delta (x_1 - w_1) / \sigma^2 = "
-            f"{products([delta], [x[0] - w[0]])} / {n(sigma**2)} = {n(by_center)}$.",
+            r"For the first coordinate, $\partial E / \partial w_1 = \delta (x_1 - w_1) / \sigma^2 = "
+            "<product> / <variance> = <by_center>$.",
             rf"$w_1 \leftarrow {n(w[0])} - {products([rate], [by_center])} = {n(center)}$.",
         ],
         dict(w=w, sigma=sigma, x=x, v=v, t=t, rate=rate),
+        dict(
+            v1=v[0],
+            v2=v[1],
+            offset=x - w,
+            u=u,
+            gaussian=gaussian(u, sigma),
+            o=v * h,
+            e=e,
+            product=products([delta], [x[0] - w[0]]),
+            variance=sigma**2,
+            by_center=by_center,
+        ),
     )
 
 
@@ -156,8 +180,8 @@ def batch_or_sequential(dice: Dice) -> Question:
         "That is the weight after the first example. An epoch visits both.": halfway,
     }
     return Question(
-        "A network computes $o = v h$, with one unit and no bias. Only the weight is trained, from "
-        rf"$v = {n(v)}$ and with $\eta = {n(rate)}$. There are two examples, and $E$ is summed over them."
+        "A network computes $o = v h$, with one unit and no bias. Only the weight is trained, from $v = "
+        r"<v>$ and with $\eta = <rate>$. There are two examples, and $E$ is summed over them."
         + table("Example", {"Activation $h$": h, "Target $t$": t}),
         [
             Number("Find $v$ after one epoch of batch descent.", batch, batch_mistakes),
@@ -168,17 +192,30 @@ def batch_or_sequential(dice: Dice) -> Question:
             ),
         ],
         [
-            f"At $v = {n(v)}$ the misses $e = vh - t$ are ${n(e[0])}$ and ${n(e[1])}$.",
-            rf"Batch: the gradient is ${products(e, h)} = {n(e @ h)}$, so "
-            rf"$v \leftarrow {n(v)} - {products([rate], [e @ h])} = {n(batch)}$.",
-            rf"Sequential, example 1: $v \leftarrow {n(v)} - {n(rate)} \cdot {products(e[:1], h[:1])} "
-            f"= {n(halfway)}$.",
-            f"Example 2 now has the miss ${products([halfway], h[1:])} - {factor(t[1])} = "
-            f"{n(second_miss)}$, so "
-            rf"$v \leftarrow {n(halfway)} - {n(rate)} \cdot {products([second_miss], h[1:])} = "
-            f"{n(sequential)}$.",
+            "At $v = <v>$ the differences $e = vh - t$ are $<e1>$ and $<e2>$.",
+            r"Batch descent adds both gradients, $<products> = <gradient>$. So $v \leftarrow <v> - "
+            "<batch_step> = <batch>$.",
+            r"Sequential descent starts with example 1 alone: $v \leftarrow <v> - <rate> \cdot <gradient1> = "
+            "<halfway>$.",
+            r"Example 2 now has $e = <output2> - <t2> = <second_miss>$, so $v \leftarrow <halfway> - "
+            r"<rate> \cdot <gradient2> = <sequential>$.",
         ],
         dict(h=h, t=t, v=v, rate=rate),
+        dict(
+            e1=e[0],
+            e2=e[1],
+            products=products(e, h),
+            gradient=e @ h,
+            batch_step=products([rate], [e @ h]),
+            batch=batch,
+            gradient1=products(e[:1], h[:1]),
+            halfway=halfway,
+            output2=products([halfway], h[1:]),
+            t2=factor(t[1]),
+            second_miss=second_miss,
+            gradient2=products([second_miss], h[1:]),
+            sequential=sequential,
+        ),
     )
 
 
@@ -195,33 +232,43 @@ def k_means(dice: Dice) -> Question:
     members = [X[cluster == j] for j in range(2)]
     means = [points.sum(axis=0) / len(points) for points in members]
 
-    def coordinate(j: int, k: int) -> Number:
+    def coordinate(asks: str, j: int, k: int) -> Number:
         total, size = members[j][:, k].sum(), len(members[j])
         mistakes = {
             "The old center is not an example: leave it out of the mean.": (total + W[j, k]) / (size + 1),
             "Divide by the size of the cluster, not by the number of all points.": total / 5,
         }
-        return Number(
-            f"Find the {('first', 'second')[k]} coordinate of center {j + 1}.", means[j][k], mistakes
-        )
+        return Number(asks, means[j][k], mistakes)
 
     return Question(
-        rf"K-means has the centers $\mathbf w_1 = {n(W[0])}$ and $\mathbf w_2 = {n(W[1])}$. Carry out one "
-        "round on these five points: form the clusters, and then move the centers."
+        r"K-means has the centers $\mathbf w_1 = <w1>$ and $\mathbf w_2 = <w2>$. Carry out one round on "
+        "these five points: form the clusters, and then move the centers."
         + table("Point", {r"$\mathbf x$": X}),
-        [Count("How many points join cluster 1?", len(members[0])), coordinate(0, 0), coordinate(1, 1)],
+        [
+            Count("How many points join cluster 1?", len(members[0])),
+            coordinate("Find the first coordinate of center 1.", 0, 0),
+            coordinate("Find the second coordinate of center 2.", 1, 1),
+        ],
         [
             "Each point joins its nearest center. Squared distances are enough to tell which."
             + table(
                 "Point", {"To center 1": U[:, 0], "To center 2": U[:, 1], "Cluster": (cluster + 1).tolist()}
             ),
             *(
-                f"Cluster {j + 1} has the points {listed(np.flatnonzero(cluster == j) + 1)}. Its center "
-                f"moves to their mean, ${n(members[j].sum(axis=0))} / {len(members[j])} = {n(means[j])}$."
+                say(
+                    "Cluster <j> has the points <points>. Its center moves to their mean, $<total> / "
+                    "<size> = <mean>$.",
+                    j=j + 1,
+                    points=listed(np.flatnonzero(cluster == j) + 1),
+                    total=members[j].sum(axis=0),
+                    size=len(members[j]),
+                    mean=means[j],
+                )
                 for j in range(2)
             ),
         ],
         dict(X=X, W=W),
+        dict(w1=W[0], w2=W[1]),
     )
 
 
@@ -235,10 +282,24 @@ def lvq(dice: Dice) -> Question:
         dice.require(apart(u, 1), all(x != centers[j]))
         moved = centers[j] + rate * (x - centers[j])
         steps += [
-            f"From ${n(x)}$ the squared distances are ${squares(x - centers[0])} = {n(u[0])}$ and "
-            f"${squares(x - centers[1])} = {n(u[1])}$, so center {j + 1} wins.",
-            rf"Only it moves: $\mathbf w_{j + 1} \leftarrow {n(centers[j])} + {n(rate)} \cdot "
-            f"{n(x - centers[j])} = {n(moved)}$.",
+            say(
+                "From $<x>$ the squared distances are $<squares1> = <u1>$ and $<squares2> = <u2>$, so "
+                "center <j> wins.",
+                x=x,
+                squares1=squares(x - centers[0]),
+                u1=u[0],
+                squares2=squares(x - centers[1]),
+                u2=u[1],
+                j=j + 1,
+            ),
+            say(
+                r"Only it moves: $\mathbf w_<j> \leftarrow <w> + <rate> \cdot <offset> = <moved>$.",
+                j=j + 1,
+                w=centers[j],
+                rate=rate,
+                offset=x - centers[j],
+                moved=moved,
+            ),
         ]
         centers[j] = moved
         winners.append(j)
@@ -246,7 +307,7 @@ def lvq(dice: Dice) -> Question:
     halfway = W[j] + rate * (X[0] - W[j])
     away = W[j] - rate * (X[0] - W[j])
 
-    def coordinate(k: int) -> Number:
+    def coordinate(asks: str, k: int) -> Number:
         mistakes = {
             "The second step starts from where the first one left the center.": (
                 halfway[k] + rate * (X[1, k] - W[j, k])
@@ -254,21 +315,19 @@ def lvq(dice: Dice) -> Question:
             "The winner moves toward the example: add η(x − w).": away[k] - rate * (X[1, k] - away[k]),
             "That is the center after the first example. Present the second too.": halfway[k],
         }
-        return Number(
-            f"Find that center's {('first', 'second')[k]} coordinate at the end.", moved[k], mistakes
-        )
+        return Number(asks, moved[k], mistakes)
 
     return Question(
-        rf"LVQ, in its unsupervised, competitive form, has the centers $\mathbf w_1 = {n(W[0])}$ and "
-        rf"$\mathbf w_2 = {n(W[1])}$, and the rate $\eta = {n(rate)}$. It sees the example ${n(X[0])}$, and "
-        f"then ${n(X[1])}$.",
+        r"LVQ, in its unsupervised, competitive form, has the centers $\mathbf w_1 = <w1>$ and $\mathbf w_2 "
+        r"= <w2>$, and the rate $\eta = <rate>$. It sees the example $<x1>$, and then $<x2>$.",
         [
             Count("Which center wins the second example?", j + 1, {"The nearest center wins.": 2 - j}),
-            coordinate(0),
-            coordinate(1),
+            coordinate("Find that center's first coordinate at the end.", 0),
+            coordinate("Find that center's second coordinate at the end.", 1),
         ],
         steps,
         dict(X=X, W=W, rate=rate),
+        dict(w1=W[0], w2=W[1], x1=X[0], x2=X[1]),
     )
 
 
@@ -306,13 +365,23 @@ def cluster_widths(dice: Dice) -> Question:
             Number(r"Find $\sigma_3$.", lone - second, lone_mistakes),
         ],
         [
-            f"The centers are the means: ${n(first)}$, ${n(second)}$ and ${n(lone)}$.",
-            r"$\sigma_1^2$ is the mean squared distance from the center, "
-            rf"$({added(each)}) / 3 = {n(variance)}$, so $\sigma_1 = {n(variance.sqrt())}$.",
-            rf"Both points of cluster 2 lie ${n(half)}$ from its center, so $\sigma_2 = {n(half)}$.",
-            rf"Cluster 3 has no spread, so $\sigma_3 = {n(lone)} - {n(second)} = {n(lone - second)}$.",
+            "The centers are the means: $<first>$, $<second>$ and $<lone>$.",
+            r"$\sigma_1^2$ is the mean squared distance from the center, $(<squared_distances>) / 3 = "
+            r"<variance>$, so $\sigma_1 = <sigma1>$.",
+            r"Both points of cluster 2 lie $<half>$ from its center, so $\sigma_2 = <half>$.",
+            r"Cluster 3 has no spread, so $\sigma_3 = <lone> - <second> = <sigma3>$.",
         ],
         dict(X=np.concatenate(clusters)),
+        dict(
+            first=first,
+            second=second,
+            lone=lone,
+            squared_distances=added(each),
+            variance=variance,
+            sigma1=variance.sqrt(),
+            half=half,
+            sigma3=lone - second,
+        ),
     )
 
 

@@ -1,6 +1,7 @@
 """Numbers, vectors and tables as a question prints them: Markdown, with TeX between dollar signs."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Mapping
 from decimal import ROUND_HALF_UP, Context, Decimal
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from rbflib.teaching.practice.dice import Exact
 
 CALCULATOR = Context(prec=20, rounding=ROUND_HALF_UP)
+PLACE = re.compile(r"<(\w+)>")  # braces belong to TeX
 
 
 def n(value: Exact, decimals: int = 4) -> str:
@@ -18,8 +20,19 @@ def n(value: Exact, decimals: int = 4) -> str:
     """
     if isinstance(value, np.ndarray | list | tuple):
         return f"({', '.join(n(entry, decimals) for entry in value)})"
-    rounded = Decimal(value).quantize(Decimal(f"1e-{decimals}"), context=CALCULATOR)
+    rounded = Decimal(str(value)).quantize(Decimal(f"1e-{decimals}"), context=CALCULATOR)
     return f"{rounded.normalize(CALCULATOR):f}" if rounded else "0"
+
+
+def say(sentence: str, /, **values: Exact) -> str:
+    """Return a sentence with its named places filled. A sentence is written whole, so it can be translated.
+
+    >>> say("Unit <j> has the center $<w>$.", j=2, w=[1, Decimal("0.50")])
+    'Unit 2 has the center $(1, 0.5)$.'
+    """
+    if missing := [name for name in PLACE.findall(sentence) if name not in values]:
+        raise ValueError(f"nothing is given for the place <{missing[0]}>")
+    return PLACE.sub(lambda place: v if isinstance(v := values[place[1]], str) else n(v), sentence)
 
 
 def factor(value: Exact) -> str:
@@ -48,10 +61,10 @@ def gaussian(u: Exact, width: Exact) -> str:
 def listed(items: Iterable[object]) -> str:
     """Return "1, 2 and 3"."""
     *others, last = map(str, items)
-    return f"{', '.join(others)} and {last}" if others else last
+    return say("<others> and <last>", others=", ".join(others), last=last) if others else last
 
 
-def table(heading: str, rows: dict[str, Iterable[Exact]], first: int = 1) -> str:
+def table(heading: str, rows: Mapping[str, Iterable[Exact]], first: int = 1) -> str:
     """Return a table whose columns are numbered from `first`, as a paragraph of its own."""
     lines = [
         [label, *(value if isinstance(value, str) else f"${n(value)}$" for value in values)]

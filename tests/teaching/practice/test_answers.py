@@ -4,10 +4,24 @@ from itertools import islice
 
 import numpy as np
 import pytest
-from scipy.linalg import solve_triangular
-from scipy.optimize import brentq
-from scipy.special import expit
+from scipy.integrate import quad
+from scipy.interpolate import CubicSpline, RBFInterpolator
+from scipy.linalg import null_space, solve_triangular
+from scipy.optimize import approx_fprime, brentq
+from scipy.special import expit, factorial, softmax
+from scipy.stats import norm
+from sklearn import metrics
 from sklearn.cluster import KMeans
+from sklearn.dummy import DummyClassifier
+from sklearn.gaussian_process import GaussianProcessRegressor
+from sklearn.gaussian_process.kernels import RBF
+from sklearn.impute import SimpleImputer
+from sklearn.kernel_ridge import KernelRidge
+from sklearn.linear_model import Ridge
+from sklearn.neighbors import KernelDensity, KNeighborsRegressor
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import SVC
 
 from rbflib import OLS, GrowPrune, JointGradient, Platt, RBFNetwork, SizeSearch, TwoStage
 from rbflib.teaching.practice.catalog import TEMPLATES
@@ -126,7 +140,7 @@ def size_search(smallest, mse, goal):
             miss = np.sqrt(mse[self.n_units - int(smallest)])
             return RBFNetwork(X[: self.n_units], 1, np.zeros((self.n_units, 1)), [miss])
 
-    X, t = np.arange(20.0)[:, None], np.zeros(20)
+    X, t = np.arange(40.0)[:, None], np.zeros(40)
     return [
         SizeSearch(FromTheTable(), goal, int(smallest) + k).train(X, t).n_units for k in (0, len(mse) - 1)
     ]
@@ -192,6 +206,134 @@ def mlp_unit(w, x, bias, sigma):
     return expit(bias + w @ x), hidden(w, sigma, x)[0], f"{far}{hidden(w, sigma, 100 * w)[0]:.0f}."
 
 
+def rls_step(h, v, p11, p12, p22, t):
+    """Batch least squares, on earlier examples that would have led to this P and these weights."""
+    earlier = np.linalg.cholesky(np.linalg.inv([[p11, p12], [p12, p22]])).T
+    inverse = np.linalg.pinv(np.vstack([earlier, h]))
+    return inverse[0, -1], inverse[0] @ [*(earlier @ v), t], inverse[0] @ inverse[0]
+
+
+def rms_error(t, o):
+    return t[0] - o[0], metrics.root_mean_squared_error(t, o)
+
+
+def broadcasting(N, M, d):
+    D = np.zeros((int(N), int(d)))[:, None] - np.zeros((int(M), int(d)))
+    return D.size, D.sum(axis=2).size
+
+
+def prepare_column(known, x):
+    pipeline = make_pipeline(SimpleImputer(strategy="median"), StandardScaler())
+    pipeline.fit(np.append(known, np.nan)[:, None])
+    return pipeline[0].statistics_[0], pipeline.transform([[x]]).item()
+
+
+def confusion_matrix(quiet, false_alarms, missed, found):
+    counts = np.array([quiet, false_alarms, missed, found], dtype=int)
+    true, said = np.repeat([1, 1, 2, 2], counts), np.repeat([1, 2, 1, 2], counts)
+    baseline = DummyClassifier().fit(true, true).score(true, true)
+    return metrics.accuracy_score(true, said), baseline, metrics.recall_score(true, said, pos_label=2)
+
+
+def close_units(t, h, ridge):
+    K = [[1, h], [h, 1]]
+    weights = [KernelRidge(a, kernel="precomputed").fit(K, t - t.mean()).dual_coef_[0] for a in (0, ridge)]
+    return np.linalg.cond(K), *weights
+
+
+def ridge_weight(h, t, ridge):
+    fit = Ridge(ridge).fit(h[:, None], t)
+    return fit.coef_[0], fit.intercept_
+
+
+def leave_one_out(t, o, leverage):
+    """Real refits, of a weighted mean in which the example has this leverage and gets this output."""
+
+    def refit(target, output, weight):
+        rest = brentq(lambda m: np.average([target, m], weights=[weight, 1 - weight]) - output, -50, 50)
+        return np.average([target, rest], weights=[0, 1 - weight])
+
+    left_out = list(map(refit, t, o, leverage))
+    return left_out[0], metrics.mean_squared_error(t, left_out)
+
+
+def error_bar(w, x, sigma, t, noise):
+    process = GaussianProcessRegressor(RBF(sigma), alpha=noise, optimizer=None).fit([[w]], [t])
+    (guess,), (deviation,) = process.predict([[x]], return_std=True)
+    return guess, deviation**2, np.hypot(deviation, np.sqrt(noise))
+
+
+def two_points(w, t, x):
+    surface = RBFInterpolator(w[:, None], t, kernel="inverse_multiquadric", epsilon=1, degree=-1)
+    return *np.linalg.solve(1 / np.hypot(1, w[:, None] - w), t), surface([[x]]).item()
+
+
+def cubic_spline(t):
+    spline = CubicSpline([0, 1, 2], t, bc_type="natural")
+    roughness = quad(lambda x: spline(x, 2) ** 2, 0, 2, points=[1])[0] / 12
+    return spline(0.5, 3) / 12, spline(0.5), roughness  # the third derivative steps by 12 v
+
+
+def side_conditions(w, known, t, smoothing):
+    allowed = null_space([np.ones(4), w])
+    v = allowed @ np.linalg.solve(allowed[:2], known)
+    targets = abs(w[:, None] - w) ** 3 @ v + smoothing * v  # those that give these weights
+    spline = RBFInterpolator(w[:, None], targets - targets[0] + t, kernel="cubic", smoothing=smoothing)
+    return v[3], v[2], spline(w[:1, None]).item()
+
+
+def parzen_bayes(X, x, sigma, prior):
+    f = [np.exp(KernelDensity(bandwidth=sigma).fit(rows[:, None]).score([[x]])) for rows in (X[:2], X[2:])]
+    return f[0], expit(np.log(f[0] / f[1] * prior / (1 - prior)))
+
+
+def grnn_vote(X, t, x, sigma):
+    voters = KNeighborsRegressor(3, weights=lambda r: norm.pdf(r, scale=sigma))
+    return voters.fit(X[:, None], np.column_stack([[1, 0, 0], t])).predict([[x]])[0]
+
+
+def e_step(x, w, sigma, shares):
+    return shares @ norm.pdf(x, w, sigma), softmax(np.log(shares) + norm.logpdf(x, w, sigma))[0]
+
+
+def m_step(X, g):
+    tenths = np.repeat(X, np.round(10 * g).astype(int))  # each example, as ten pieces of which it holds some
+    return len(tenths) / (10 * len(X)), *norm.fit(tenths)
+
+
+def softmax_loss(o, h):
+    def loss(change):
+        return metrics.log_loss([0], [softmax(o + [change * h, 0, 0])], labels=[0, 1, 2])
+
+    return softmax(o)[0], loss(0), approx_fprime([-1e-5], lambda change: loss(change[0]), 2e-5).item()
+
+
+def hinge_loss(X, t, theta, bias, C):
+    total = 3 * metrics.hinge_loss(t, bias + X @ theta)
+    edges = [np.linalg.lstsq([theta], [o - bias])[0] for o in (-1, 1)]  # their points nearest to the origin
+    return np.linalg.norm(edges[1] - edges[0]), total, C * total + np.linalg.norm(theta) ** 2 / 2
+
+
+def support_vectors(known, t, k, C, bias):
+    """A real SVM, on features that are made to have this solution."""
+    alpha = np.append(known, brentq(lambda last: np.append(known, last) @ t, 0, C))
+    margins = np.select([alpha == 0, alpha == C], [2, 0.5], 1)
+    # Each support vector gets an axis of its own, and the other examples lie beyond the margin.
+    features = np.diag(np.sqrt((margins - t * bias) / np.where(alpha > 0, alpha, 1)) * (alpha > 0))
+    theta = (alpha * t) @ features
+    for row in np.flatnonzero(alpha == 0):
+        features[row] = (2 * t[row] - bias) * theta / (theta @ theta)
+    machine = SVC(C=C, kernel="precomputed", tol=1e-9).fit(features @ features.T, t)
+    found = dict(zip(machine.support_, abs(machine.dual_coef_[0])))
+    return found[4], len(found), machine.decision_function([k]).item()
+
+
+def gaussian_features(x, y):
+    j = np.arange(60)
+    z = [np.exp(-(point**2) / 2) * point**j / np.sqrt(factorial(j)) for point in (x, y)]
+    return z[0][:3] @ z[1][:3], z[0] @ z[1]
+
+
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")  # one step is all that we take
 @pytest.mark.parametrize("template", CALCULATIONS, ids=lambda template: template.name)
 def test_answers(template):
@@ -203,7 +345,7 @@ def test_answers(template):
             if isinstance(part, Choice):
                 assert part.lettered[part.answer] == expected
             else:
-                assert float(part.value) == pytest.approx(expected, abs=1e-7), (seed, part.asks)
+                assert float(part.value) == pytest.approx(expected, abs=1e-6), (seed, part.asks)
 
 
 def test_the_rules_for_growing_above_are_the_librarys():

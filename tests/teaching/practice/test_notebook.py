@@ -23,7 +23,7 @@ def test_every_topic_is_listed_and_comes_up():
 
 @pytest.mark.parametrize(
     ("arguments", "message"),
-    [((0,), "number first"), (("xor",), "number first"), ((1, 12), "1 to 9"), ((1, "kmeans"), "k-means")],
+    [((0,), "number first"), (("xor",), "number first"), ((1, 15), "0 to 14"), ((1, "kmeans"), "k-means")],
 )
 def test_a_bad_request_says_what_to_write(arguments, message):
     with pytest.raises(ValueError, match=message):
@@ -48,6 +48,17 @@ def test_a_check_judges_part_by_part_and_keeps_the_answers_to_itself():
 @pytest.mark.parametrize("answer", [float("nan"), float("inf"), "about one", [1, 2], (0, 607), True])
 def test_what_is_not_a_number_is_not_judged(answer):
     assert "one number" in ask(1, "xor").check(a=answer).markdown
+
+
+@pytest.mark.parametrize(
+    "layout",
+    ["a={} b={} c={}", "a={}, b={}, c={}", "\na = {}\nb = {}\nc = {}\nd =\n", "(a) = {}; (B) = {}; c = '{}'"],
+)
+def test_typed_answers_may_have_either_decimal_mark_and_bare_letters(layout):
+    practice = ask(1, "mlp-unit")
+    a, b, c = (part.answer for part in practice.question.parts)
+    report = practice.check(layout.format(a.replace(".", ","), b, c)).markdown
+    assert "3 of 3" in report and "no part" not in report
 
 
 def test_a_count_must_be_exact():

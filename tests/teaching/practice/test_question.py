@@ -1,19 +1,22 @@
 """What holds for every template: fair tolerances, variants of one difficulty, and the same draw anywhere."""
 
+import ast
 import hashlib
 import re
 from dataclasses import replace
 from decimal import ROUND_DOWN, ROUND_HALF_UP, Context, localcontext
 from functools import cache
 from itertools import islice
+from pathlib import Path
 
 import numpy as np
 import pytest
 
+from rbflib.teaching import practice
 from rbflib.teaching.practice.catalog import TEMPLATES, select
 from rbflib.teaching.practice.dice import Dice
-from rbflib.teaching.practice.notebook import RIGHT, judge
 from rbflib.teaching.practice.question import Choice, Number
+from rbflib.teaching.practice.verdict import RIGHT, judge
 from rbflib.teaching.practice.writing import n
 
 # Every operation is rounded: to three decimals below 10, and to four digits above.
@@ -27,17 +30,16 @@ class Unfussy(Dice):
 
 
 @cache
-def drawn(template, count=20):
+def drawn(template, count=26):
     """Variants of one exam, each with the dice that made it."""
     used = []
 
     def write(dice):
-        used.append(dice)
-        return template.write(dice)
+        used.append((template.write(dice), dice))
+        return used[-1][0]
 
-    return [
-        (question, used[-1]) for question in islice(replace(template, write=write).variants("test"), count)
-    ]
+    questions = list(islice(replace(template, write=write).variants("test"), count))
+    return [next(pair for pair in used if pair[0] is question) for question in questions]
 
 
 def worked_hastily(template, dice):
@@ -45,10 +47,14 @@ def worked_hastily(template, dice):
         return template.write(Unfussy(*dice.key, shared=Dice(*dice.shared.key)))
 
 
-def test_every_lecture_lesson_has_calculations_and_ideas():
-    assert len({template.name for template in TEMPLATES}) == len(TEMPLATES) >= 20
-    for lesson in range(1, 10):
-        assert {drawn(template)[0][0].is_conceptual for template in select([lesson])} == {True, False}
+def test_every_lesson_has_calculations_and_ideas():
+    assert len({template.name for template in TEMPLATES}) == len(TEMPLATES)
+    for lesson in range(15):
+        kinds = [drawn(template)[0][0].kind for template in select([lesson])]
+        assert kinds.count("calculation") >= (3 if lesson in (10, 12, 13, 14) else 1)
+        assert kinds.count("ideas") == (lesson > 0)
+    # Exams tell the statements of practice by their names, and leave them out.
+    assert all(t.name.endswith("-ideas") == (drawn(t)[0][0].kind == "ideas") for t in TEMPLATES)
 
 
 @each_template
@@ -86,8 +92,8 @@ def test_variants_differ_in_numbers_and_not_in_work(template):
         return wording, options, len(question.steps)
 
     assert all(outline(question) == outline(questions[0]) for question in questions)
-    assert len({tuple(part.answer for part in question.parts) for question in questions[:4]}) == 4
-    assert questions[0].is_conceptual or len({question.text for question in questions}) == len(questions)
+    papers = questions[:4] if questions[0].kind == "ideas" else questions
+    assert len({tuple(part.answer for part in question.parts) for question in papers}) == len(papers)
 
 
 @each_template
@@ -103,6 +109,16 @@ def test_the_text_shows_every_given_number_in_full_and_the_working_reaches_every
             assert type(part) is not Number or n(part.value) in working
 
 
+def test_no_sentence_is_put_together_by_an_f_string():
+    """A translator needs each whole, with named places. Formulas have no words, and may be f-strings."""
+    for name in {template.write.__module__.rpartition(".")[2] for template in TEMPLATES}:
+        tree = ast.parse(Path(practice.__file__).with_name(f"{name}.py").read_text(encoding="utf-8"))
+        for node in ast.walk(tree):
+            if isinstance(node, ast.JoinedStr):
+                text = "".join(piece.value for piece in node.values if isinstance(piece, ast.Constant))
+                assert not re.search("[A-Za-z]{2}", re.sub(r"\$.*?\$", "", text)), (name, node.lineno)
+
+
 def test_dice_are_sha256_of_their_key_and_a_counter():
     dice = Dice("exam", "Łódź", 3)
     for throw in (1, 2):
@@ -111,11 +127,11 @@ def test_dice_are_sha256_of_their_key_and_a_counter():
 
 
 def test_a_seed_gives_the_same_questions_everywhere():
-    """If you meant to change a template, renew the digest, and tell lecturers that their seeds changed."""
+    """If you meant to change the numbers, renew the digest, and tell lecturers that their seeds changed."""
     with localcontext(Context(prec=3, rounding=ROUND_DOWN)):  # nor may the caller's settings matter
         content = [
-            (question.text, question.steps, [(part.asks, part.answer) for part in question.parts])
+            ([n(value) for value in question.given.values()], [part.answer for part in question.parts])
             for template in TEMPLATES
             for question in islice(template.variants("exam", "a seed"), 3)
         ]
-    assert hashlib.sha256(ascii(content).encode()).hexdigest()[:16] == "4d489d7bff9efac2"
+    assert hashlib.sha256(ascii(content).encode()).hexdigest()[:16] == "88c1228685c7a86b"
