@@ -1,24 +1,28 @@
-import html
 import re
 from importlib.util import find_spec
-from xml.etree import ElementTree
 
 import pytest
 
-from rbflib.teaching.practice import ask
-from rbflib.teaching.practice.catalog import TEMPLATES, select
-from rbflib.teaching.practice.question import Choice
-from rbflib.teaching.practice.writing import n
-from tools.exam import moodle, pages
-from tools.exam.__main__ import MAX_BANK, main
-from tools.exam.exam import Exam
-from tools.exam.markup import inline
+from rbflib.teaching.practice import ask, catalog
+from tools.exam import pages
+from tools.exam.__main__ import main
+from tools.exam.exam import Exam, fill, length
+from tools.exam.folder import exam_templates
 
+TEMPLATES = exam_templates()
 EXAM = Exam("Δίκτυα RBF 1/2 & <b>", "a seed", TEMPLATES)
 needs_mathjax = pytest.mark.skipif(
     not (find_spec("playwright") and find_spec("sphinx-mathjax-offline")),
     reason="typesetting needs: python start.py install grading",
 )
+
+
+def select(wanted):
+    return catalog.select(wanted, TEMPLATES)
+
+
+def kind(template):
+    return next(template.variants()).kind
 
 
 @pytest.fixture
@@ -39,7 +43,7 @@ def test_a_question_depends_on_the_seed_and_its_topic_alone():
     for few, all_of_them in zip(Exam("", "a seed", select(["05"])).variants(2), whole):
         assert [q.text for q in few] == [all_of_them[place].text for place in places]
     other = Exam("", "another seed", TEMPLATES).variants(1)[0]
-    assert all(a.text != b.text for a, b in zip(whole[0], other) if not a.is_conceptual)
+    assert all(a.wording != b.wording for a, b in zip(whole[0], other) if a.kind == "calculation")
 
 
 def test_practicing_with_the_seed_does_not_give_the_exam():
@@ -66,6 +70,9 @@ def test_papers_hold_no_answer_and_no_seed(run):
             answer = part.answer.replace("-", "−")
             assert answer in files[f"key-{letter}.html"]
             assert answer.lstrip("−") not in files[f"paper-{letter}.html"]
+    for words in ("perpendicular bisector", "only the bias is left"):  # of a scheme, and of a model answer
+        assert words in " ".join(files["key-A.html"].split())
+        assert words not in " ".join(files["paper-A.html"].split())
 
 
 def test_a_new_seed_is_kept_and_gives_the_exam_again(run, capsys):
@@ -100,7 +107,7 @@ def test_an_edited_paper_is_kept(run, tmp_path):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        (["--lessons", "10"], "1 to 9"),
+        (["--lessons", "15"], "0 to 14"),
         (["--topics", "kmeans"], "k-means"),
         (["--variants", "27"], "1 to 26"),
         (["--bank", "0"], "1 to 100"),
@@ -122,78 +129,53 @@ def test_the_list_names_every_topic(capsys):
     ]
 
 
-def embedded_answers(text):
-    """Read cloze fields by Moodle's rules: only a backslash hides } or #, and nothing hides ~."""
+def test_lessons_have_written_questions_and_statements_that_practice_never_shows():
+    def statements(template):
+        questions = (next(template.variants(seed)) for seed in range(40))
+        return {option for question in questions for option in question.parts[0].options}
 
-    def plain(piece):
-        return html.unescape(piece).replace(r"\}", "}").replace(r"\#", "#")
-
-    for kind, body in re.findall(r"\{1:([A-Z_]+):(.*?)(?<!\\)\}", text):
-        found = [re.fullmatch(r"(=|%0%)(.+?)(?<!\\)#(.*)", option).groups() for option in body.split("~")]
-        yield kind, [(mark == "=", plain(answer), plain(feedback)) for mark, answer, feedback in found]
-
-
-def graded(alternatives, response):
-    """Moodle takes the first alternative whose interval holds the response."""
-    for right, answer, feedback in alternatives:
-        value, tolerance = map(float, re.fullmatch(r"(-?\d+(?:\.\d+)?):([\d.]+)", answer).groups())
-        if abs(float(response) - value) <= tolerance:
-            return right, feedback
-    return False, ""
+    for lesson in range(1, 15):
+        kinds = [kind(template) for template in select([lesson])]
+        assert kinds.count("written") >= (0 if lesson == 11 else 2)
+        (secret,) = (statements(t) for t in select([lesson]) if kind(t) == "ideas")
+        (public,) = (statements(t) for t in catalog.select([lesson]) if kind(t) == "ideas")
+        assert len(secret) == len(public) == 8 and not secret & public
 
 
-def test_the_bank_grades_as_the_key_does_with_a_category_for_each_topic():
-    text = moodle.bank(EXAM, 4)
-    assert text.startswith('<?xml version="1.0" encoding="UTF-8"?>\n<quiz>')
-    categories = {}
-    for element in ElementTree.fromstring(text.encode()):
-        if element.get("type") == "category":
-            members = categories[element.findtext("category/text")] = []
-        else:
-            members.append(element)
-            for field in element.iter("text"):
-                assert "$" not in field.text and field.text.count(r"\(") == field.text.count(r"\)")
-
-    for (path, members), template in zip(categories.items(), TEMPLATES, strict=True):
-        context, top, _, topic = path.split("/")
-        assert (context, top, topic) == ("$course$", "top", f"{template.lesson:02} {template.name}")
-        questions = EXAM.questions(template, 4)
-        assert len(members) == (1 if questions[0].is_conceptual else 4)
-        for element, question in zip(members, questions):
-            if question.is_conceptual:
-                (part,) = question.parts
-                marks = {answer.findtext("text"): answer.get("fraction") for answer in element.iter("answer")}
-                assert marks == {
-                    inline(o): "100" if k == part.answer else "0" for k, o in part.lettered.items()
-                }
-                assert f"{inline(part.lettered[part.answer])}</q> This is true." in element.findtext(
-                    "generalfeedback/text"
-                )
-                continue
-            fields = embedded_answers(element.findtext("questiontext/text"))
-            for (kind, alternatives), part in zip(fields, question.parts, strict=True):
-                if isinstance(part, Choice):
-                    assert kind == "MULTICHOICE_V"
-                    assert [a for right, a, _ in alternatives if right] == [part.lettered[part.answer]]
-                else:
-                    assert kind == "NUMERICAL"
-                    assert graded(alternatives, n(part.value, 2)) == (True, "Right.")
-                    for advice, value in part.mistakes.items():
-                        assert graded(alternatives, n(value, 2)) == (False, advice)
+@pytest.mark.parametrize(
+    ("minutes", "lessons"), [(90, range(1, 10)), (45, [4, 5, 8]), (60, [10, 12, 13, 14])]
+)
+def test_a_paper_takes_its_minutes_and_shares_them_among_the_lessons(minutes, lessons):
+    papers = [fill(minutes, select(lessons), select(["xor"] * (3 in lessons)), [], seed) for seed in "ab"]
+    for paper in papers:
+        times = [length([template for template in paper if template.lesson == lesson]) for lesson in lessons]
+        assert sum(times) == minutes and max(times) - min(times) <= 5
+        assert set(map(kind, paper)) == {"calculation", "written", "ideas"}
+        assert 3 not in lessons or select(["xor"])[0] in paper
+    assert papers[0] != papers[1]
 
 
-def test_a_cloze_field_survives_its_own_punctuation():
-    awkward = r"$\frac{a}{b} \lt 1$ # ~ & <b>"
-    ((_, alternatives),) = embedded_answers(moodle._field(Choice("", {awkward: None, "=1": awkward})))
-    shown = [[html.unescape(text) for text in texts] for _, *texts in alternatives]
-    in_moodle = r"\(\frac{a}{b} \lt 1\) # ~ & <b>"
-    assert shown == [[in_moodle, "Right."], ["=1", in_moodle]]
-    assert "<b>" not in str(alternatives)
+def test_the_heading_has_the_date_and_the_time_allowed(run):
+    status, files = run("--minutes", "20", "--date", "3 <b>June")
+    assert status == 0
+    assert "Date <span>3 &lt;b&gt;June</span>" in files["paper-A.html"]
+    assert "Time allowed <span>20 minutes</span>" in files["paper-A.html"]
 
 
-@pytest.mark.slow
-def test_every_topic_can_fill_the_largest_bank():
-    assert moodle.bank(EXAM, MAX_BANK).count('type="cloze"') == 25 * MAX_BANK
+def test_a_length_that_the_lessons_cannot_fill_is_refused_and_a_short_one_names_what_it_omits(run, capsys):
+    assert run("--minutes", "90") == (1, {})
+    assert "to 26 minutes, and not 90" in capsys.readouterr().err
+    assert run("--minutes", "4", "--lessons", "1", "2", "3")[0] == 0
+    assert "no time for a question on these lessons: 0" in capsys.readouterr().out
+
+
+def test_a_quiz_is_a_bank_with_nothing_that_is_kept_for_exams(run):
+    status, files = run("--quiz")
+    assert status == 0 and set(files) == {"moodle.xml", "seed.txt"}
+    assert 'type="essay"' not in files["moodle.xml"] and 'type="multichoice"' in files["moodle.xml"]
+    seed = files["seed.txt"].strip()
+    (ideas,) = Exam("", seed, catalog.select(["forward-pass-ideas"])).variants(1)[0]
+    assert all(option in files["moodle.xml"] for option in ideas.parts[0].options)
 
 
 @pytest.mark.slow
@@ -203,13 +185,31 @@ def test_pages_print_on_a4_with_every_formula_drawn(tmp_path):
 
     if not browser.CHROMIUM:
         pytest.skip(browser.NO_CHROMIUM)
-    assert main(["--variants", "1", "--bank", "1", "--seed", "1", "--out", str(tmp_path)]) == 0
+    assert (
+        main(
+            [
+                "--lessons",
+                *map(str, range(15)),
+                "--variants",
+                "1",
+                "--bank",
+                "1",
+                "--seed",
+                "1",
+                "--out",
+                str(tmp_path),
+            ]
+        )
+        == 0
+    )
     with browser.browser_page(width=658) as page:  # the 174 mm between the margins
         page.emulate_media(media="print")
         for name in ("key-A.html", "paper-A.html"):
             page.goto((tmp_path / name).as_uri())
             assert not re.search(r"[\\$]|\|:", page.inner_text("body"))
-            assert page.locator("script, link, img").count() == 0
+            assert page.locator("script, link, img:not([src^=data])").count() == 0
+            spoken = page.locator(".formula:has(> svg[aria-hidden]):has(math)")
+            assert spoken.count() == page.locator(".formula").count()
             assert page.evaluate("document.documentElement.scrollWidth") <= 658
             assert page.locator("use").count() > 500
             assert page.evaluate(

@@ -1,1 +1,1 @@
-"""`python start.py exam`: papers, keys and a Moodle question bank, from the practice templates."""
+"""`python start.py exam`: papers, keys and a Moodle question bank."""

@@ -1,31 +1,41 @@
 """The question bank, in Moodle's XML format. Each topic is a category, for a quiz to draw from at random."""
 
 import html
+import re
+from collections.abc import Iterator
+from decimal import Decimal
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from rbflib.teaching.practice.question import NOTATION, ROUNDING, Choice, Number, Question
+from markupsafe import Markup
+
+from rbflib.teaching.practice.question import TOLERANCE, Choice, Count, Number, Question
+from rbflib.teaching.practice.verdict import RIGHT
 from rbflib.teaching.practice.writing import n
 from tools.exam.exam import Exam
-from tools.exam.markup import blocks, inline, steps
+from tools.exam.pages import JINJA
+from tools.mathjax import to_typeset
 
-# Where the site's language groups thousands with a comma, Moodle reads 0,607 as 607. A point is always right.
-DECIMAL_POINT = "Type numbers with a decimal point, as in 0.125, and not with a comma."
+TABLE = '<table class="table table-sm table-bordered w-auto"'  # the classes that Moodle's themes know
+REACH = round(1000 * TOLERANCE)  # in thousandths
+# The papers' templates, with formulas left for Moodle to typeset.
+FOR_MOODLE = JINJA.overlay()
+FOR_MOODLE.filters = JINJA.filters | {
+    "blocks": lambda text: Markup(to_typeset(text)),
+    "inline": lambda text: Markup(to_typeset(text, inline=True)),
+}
 
 
 def bank(exam: Exam, size: int) -> str:
-    """Return `size` questions for each calculation, and one for each topic of ideas: Moodle shuffles it."""
+    """Return up to `size` different questions for each topic. Moodle itself shuffles a question's options."""
     quiz = Element("quiz")
     folder = f"{exam.title} {exam.code}".replace("/", "-")  # a slash would start a subcategory
     for template in exam.templates:
         name = f"{template.lesson:02} {template.name}"
         category = SubElement(quiz, "question", type="category")
         _text(category, "category", f"$course$/top/{folder}/{name}")
-        questions = exam.questions(template, size)
-        if questions[0].is_conceptual:
-            _multiple_choice(quiz, name, questions[0])
-        else:
-            for number, question in enumerate(questions, start=1):
-                _cloze(quiz, f"{name} {number:03}", question)
+        different = {question.wording: question for question in exam.questions(template, size)}
+        for number, question in enumerate(different.values(), start=1):
+            _add(quiz, f"{name} {number:03}", question)
     indent(quiz)
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(quiz, encoding="unicode")}\n'
 
@@ -36,57 +46,94 @@ def _text(parent: Element, tag: str, text: str, **attributes: str) -> Element:
     return element
 
 
-def _question(quiz: Element, kind: str, name: str, text: str, feedback: str) -> Element:
+def _html(name: str, **values: object) -> str:
+    return re.sub("<table[^>]*", TABLE, FOR_MOODLE.get_template(name).render(**values)).strip()
+
+
+def _add(quiz: Element, name: str, question: Question) -> None:
+    only = question.parts[0] if len(question.parts) == 1 else None
+    kind = "essay" if question.kind == "written" else "multichoice" if isinstance(only, Choice) else "cloze"
     element = SubElement(quiz, "question", type=kind)
     _text(element, "name", name)
+    text = _html("moodle.html", question=question, kind=kind, field=lambda part: Markup(_field(part)))
     _text(element, "questiontext", text, format="html")
-    _text(element, "generalfeedback", feedback, format="html")
-    return element
-
-
-def _multiple_choice(quiz: Element, name: str, question: Question) -> None:
-    (part,) = question.parts
-    assert isinstance(part, Choice)
-    # The steps name options by their letters on paper, which mean nothing once Moodle has shuffled them.
-    reasons = [step.partition(" is ")[2] for step in question.steps]
-    feedback = [
-        f"<q>{inline(o)}</q> This is {inline(why)}" for o, why in zip(part.options, reasons, strict=True)
-    ]
-    text = blocks(f"{question.text} {part.asks}")
-    element = _question(quiz, "multichoice", name, text, "".join(f"<p>{line}</p>" for line in feedback))
-    settings = {"defaultgrade": "1", "single": "true", "shuffleanswers": "true", "answernumbering": "ABCD"}
+    settings = {"defaultgrade": str(question.points)}
+    if kind == "essay":
+        # Only markers see this. A sketch or a derivation can be handed in as a photograph, with no text.
+        _text(element, "graderinfo", _html("solution.html", question=question), format="html")
+        settings |= {"responseformat": "editor", "responserequired": "0", "responsefieldlines": "15"}
+        settings |= {"attachments": "3", "attachmentsrequired": "0"}
+    else:
+        _text(element, "generalfeedback", _html("steps.html", question=question), format="html")
+    if isinstance(only, Choice):
+        settings |= {"single": "true", "shuffleanswers": "true", "answernumbering": "ABCD"}
+        for option, advice in only.options.items():
+            mark = "100" if advice is None else "0"
+            answer = _text(element, "answer", to_typeset(option, inline=True), fraction=mark, format="html")
+            _text(
+                answer,
+                "feedback",
+                to_typeset(RIGHT if advice is None else advice, inline=True),
+                format="html",
+            )
     for tag, value in settings.items():
         SubElement(element, tag).text = value
-    for option, advice in part.options.items():
-        answer = _text(element, "answer", inline(option), fraction="0" if advice else "100", format="html")
-        _text(answer, "feedback", inline(advice or "Right."), format="html")
-
-
-def _cloze(quiz: Element, name: str, question: Question) -> None:
-    lines = [blocks(question.text)]
-    for label, part in question.lettered.items():
-        lines.append(f"<div><p>({label}) {inline(part.asks)}</p>{_field(part)}</div>")
-    if any(type(part) is Number for part in question.parts):
-        lines.append(f"<p><small>{inline(f'{NOTATION} {ROUNDING} {DECIMAL_POINT}')}</small></p>")
-    _question(quiz, "cloze", name, "\n".join(lines), steps(question.steps))
 
 
 def _field(part: Number | Choice) -> str:
-    """Return a part as an embedded answer worth one point: {1:TYPE:=right#feedback~%0%wrong#feedback}."""
+    """Return a part as an embedded answer worth one point: {1:TYPE:=right~%0%wrong#feedback}.
+
+    Moodle's own numerical field reads one decimal mark, that of the student's language, and refuses or
+    misreads the other. So it serves for counts alone, and a decimal is matched as text, with both marks.
+    """
+    answers: list[tuple[str, str | None]]
     if isinstance(part, Choice):
         kind = "MULTICHOICE_V"  # radio buttons: a drop-down list cannot hold a formula
         answers = [(_escaped(option), advice) for option, advice in part.options.items()]
-    else:
+    elif isinstance(part, Count):
         kind = "NUMERICAL"
-        answers = [(f"{part.answer}:{part.tolerance}", None)]
-        answers += [(f"{n(value, 3)}:{part.tolerance}", advice) for advice, value in part.mistakes.items()]
+        answers = [(f"{part.answer}:0", None), *((f"{n(v)}:0", why) for why, v in part.mistakes.items())]
+    else:
+        kind, key = "SHORTANSWER", _thousandths(part.value)
+        # Moodle shows the first as the right answer.
+        answers = [
+            (text, None) for text in dict.fromkeys([part.answer, *spellings(key - REACH, key + REACH)])
+        ]
+        for advice, value in part.mistakes.items():
+            # Whole hundredths take few patterns, and these two hold the mistake however it was rounded.
+            low = (_thousandths(value) - 5) // 10 * 10
+            answers += [(text, advice) for text in spellings(low, low + 20) if not re.match(r"-?\.", text)]
     alternatives = (
-        f"%0%{answer}#{_escaped(advice)}" if advice else f"={answer}#Right." for answer, advice in answers
+        f"={answer}" if advice is None else f"%0%{answer}#{_escaped(advice)}" for answer, advice in answers
     )
     return f"{{1:{kind}:{'~'.join(alternatives)}}}"
 
 
+def _thousandths(value: object) -> int:
+    return int(1000 * Decimal(n(value, 3)))
+
+
+def spellings(low: int, high: int) -> Iterator[str]:
+    """Yield patterns for all numbers from `low` to `high` thousandths. A star stands for further digits.
+
+    >>> [text for text in spellings(1498, 1511) if "," not in text]
+    ['1.498*', '1.499*', '1.50*', '1.5', '1.510*', '1.51', '1.511', '1.5110']
+    """
+    for sign, least, most in (("", max(low, 0), high), ("-", max(-high, 0), -low)):
+        for size in range(least, most + 1):
+            text, hundredth = f"{size // 1000}.{size % 1000:03}", size // 10 * 10
+            if least <= hundredth <= most - 10:
+                patterns = [f"{text[:-1]}*"] if size == hundredth else []
+            else:
+                patterns = [f"{text}*"] if size < most else [text, f"{text}0"]
+                patterns += [text[:-1]] * (size == hundredth)
+            patterns += [text[:-2]] * (size % 100 == 0) + [text[:-3], text[:-4]] * (size % 1000 == 0)
+            for pattern in patterns:
+                forms = [pattern, pattern.replace(".", ","), re.sub(r"^0(?=\.\d)", "", pattern)]
+                yield from (sign + form for form in dict.fromkeys(forms))
+
+
 def _escaped(text: str) -> str:
     """Hide what would end an embedded answer. The importer takes one layer of HTML escapes off it."""
-    hidden = inline(text).replace("~", "&#126;")
+    hidden = to_typeset(text, inline=True).replace("~", "&#126;")
     return html.escape(hidden, quote=False).replace("}", r"\}").replace("#", r"\#")
