@@ -9,6 +9,7 @@ from nbformat import NotebookNode
 
 from rbf_jupyter.updates.cells import with_record
 from tools.edition import Edition
+from tools.edition.practice import practice_notebook
 from tools.homework import masters
 from tools.homework.copies import blank_homework
 
@@ -18,7 +19,7 @@ MANUAL = {
     "The library": ["library", "accuracy", "performance"],
     "For lecturers": [
         *["lecturers", "publishing", "book", "hub"],
-        *["homework", "grading", "gradebook", "copying", "exams"],
+        *["homework", "grading", "gradebook", "copying", "exams", "questions"],
     ],
     "For contributors": ["contributing"],
 }
@@ -121,7 +122,7 @@ def _notebooks(edition: Edition) -> dict[str, NotebookNode]:
             if cell.cell_type == "markdown":
                 cell.source = _chosen_rows(_signposted(cell.source, _lesson_number(name), links), links)
     if (edition.root / (name := "notebooks/practice.ipynb")).exists():
-        notebooks[name] = _read(name, edition)
+        notebooks[name] = practice_notebook(_read(name, edition), edition.lessons)
     sets = blank_homework(edition.root)
     for number in edition.homework:
         name = f"hw{number:02}"

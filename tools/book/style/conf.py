@@ -10,11 +10,12 @@ extensions = [
     "sphinx.ext.autodoc",
     "sphinx.ext.napoleon",
     "sphinx.ext.mathjax",
+    "tools.book.practice",
     "tools.book.search",
 ]
 
 nb_execution_mode = "off"
-nb_render_markdown_format = "myst"  # practice questions are outputs with formulas and tables
+nb_render_markdown_format = "myst"  # an output may have formulas and tables
 myst_enable_extensions = ["dollarmath"]
 myst_dmath_double_inline = True
 myst_heading_anchors = 4

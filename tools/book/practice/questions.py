@@ -1,0 +1,76 @@
+"""The practice questions as scripts, since a page that is opened from a disk can load nothing else."""
+
+import hashlib
+import json
+import shutil
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from rbflib.teaching.practice import ask, verdict
+from rbflib.teaching.practice.catalog import TEMPLATES
+from rbflib.teaching.practice.question import ROUNDING, Choice, Number, Part, Question, Template
+from tools.mathjax import to_typeset
+
+DRAWS = 20
+STATIC = ("practice.css", "practice.js", "progress.js")
+
+inline = partial(to_typeset, inline=True)
+
+
+def draws(template: Template) -> dict[int, Question]:
+    """Return the first different questions that the notebook gives for a topic, by their numbers there."""
+    found: dict[tuple[str, ...], tuple[int, Question]] = {}
+    for number in range(1, 10 * DRAWS):
+        question = ask(number, template.name).question
+        found.setdefault(question.wording, (number, question))
+        if len(found) == DRAWS:
+            break
+    return dict(found.values())
+
+
+def _part(part: Part) -> dict[str, Any]:
+    shown = {"asks": inline(part.asks), "answer": part.answer}
+    if isinstance(part, Choice):
+        options = [(inline(option), inline(verdict.for_advice(why))) for option, why in part.options.items()]
+        return shown | {"options": options}
+    assert isinstance(part, Number)
+    return shown | {"bands": [(low, high, inline(said)) for low, high, said in verdict.bands(part)]}
+
+
+def _question(question: Question) -> dict[str, Any]:
+    return {
+        "text": to_typeset(question.text),
+        "parts": [_part(part) for part in question.parts],
+        "steps": [to_typeset(step) for step in question.steps],
+        "note": inline(ROUNDING) if question.has_decimals else "",
+    }
+
+
+def write_questions(lessons: dict[int, tuple[str, str]], folder: Path) -> None:
+    """Write a script for each topic of the lessons, which are given with their titles and pages."""
+    folder.mkdir(parents=True, exist_ok=True)
+    topics = []
+    for template in TEMPLATES:
+        if template.lesson in lessons:
+            questions = [_question(question) for question in draws(template).values()]
+            script = f"rbfPractice.questions[{json.dumps(template.name)}] = {json.dumps(questions)};\n"
+            (folder / f"{template.name}.js").write_text(script, encoding="utf-8")
+            about = {key: getattr(template, key) for key in ("name", "lesson", "title", "minutes")}
+            # A round that was begun before its questions were corrected must not be resumed.
+            version = hashlib.sha256(script.encode()).hexdigest()[:8]
+            topics.append(about | {"version": version, "count": len(questions)})
+    index = {
+        "lessons": {number: {"title": title, "page": page} for number, (title, page) in lessons.items()},
+        "topics": topics,
+        "questions": {},
+        "number": verdict.NUMBER,
+        "verdicts": {
+            "right": inline(verdict.RIGHT),
+            "unusual": inline(verdict.UNUSUAL),
+            "noNumber": inline(verdict.NO_NUMBER),
+        },
+    }
+    (folder / "topics.js").write_text(f"window.rbfPractice = {json.dumps(index)};\n", encoding="utf-8")
+    for name in STATIC:
+        shutil.copyfile(Path(__file__).with_name(name), folder / name)
