@@ -193,11 +193,10 @@ class Platt(Trainer[ExampleStep]):
             )
         settings = (self.error_threshold, self.delta_max, self.tau, self.learning_rate)
         if stream is None and len(X) == 1 and (targets is not None or None in settings):
-            warn(
+            raise ValueError(
                 "The scaling and Platt's defaults come from the first chunk, and one row shows no scale. "
                 "Start with a larger chunk, or pass scale=False and give error_threshold, delta_max, tau and "
-                "learning_rate.",
-                UserWarning,
+                "learning_rate."
             )
         stream = replace(stream) if stream else Stream.begin(X, T, self.epochs, targets)
         deque(self._one_pass(stream, *stream.standardized(X, T)), maxlen=0)

@@ -11,6 +11,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import estimator_checks
 
 from rbflib import OLS, Platt, RBFClassifier, RBFRegressor
+from rbflib.datasets import load_motorcycle, load_penguins
 
 X = np.random.default_rng(0).uniform(-2, 2, (200, 2))
 t = np.sin(2 * X[:, 0]) + X[:, 1]
@@ -82,8 +83,8 @@ def test_a_failed_chunk_loses_nothing():
     assert_same(model.network_, EXPLICIT.train(X, t))
 
 
-def test_a_first_chunk_of_one_row_warns_that_it_shows_no_scale():
-    with pytest.warns(UserWarning, match="one row shows no scale"):
+def test_a_first_chunk_of_one_row_is_refused_as_it_shows_no_scale():
+    with pytest.raises(ValueError, match="one row shows no scale"):
         RBFRegressor(EXPLICIT).partial_fit(X[:1], t[:1])
 
 
@@ -117,3 +118,16 @@ def test_scikit_learns_checks_pass_with_a_stream(estimator):
         results = estimator_checks.check_estimator(estimator(Platt()), on_fail=None)
     failed = [result["check_name"] for result in results if result["status"] == "failed"]
     assert len(results) > 40 and all("_weight" in name for name in failed), failed  # Platt refuses weights
+
+
+@pytest.mark.parametrize(
+    ("estimator", "data", "least"),
+    [
+        (RBFRegressor, (np.c_[0:10:200j], np.sin(np.r_[0:10:200j])), 0.9),
+        (RBFRegressor, load_motorcycle(), 0.6),
+        (RBFClassifier, load_penguins(), 0.96),
+    ],
+)
+def test_fit_learns_sorted_rows_as_well_as_shuffled_ones(estimator, data, least):
+    score = estimator(Platt()).fit(*data).score(*data)
+    assert score > least and estimator(Platt()).fit(*data).score(*data) == score
