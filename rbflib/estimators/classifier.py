@@ -17,6 +17,13 @@ from rbflib.estimators.base import RBFEstimator, refuse_masked, takes_a_stream
 from rbflib.estimators.held_out import Temperature
 
 
+def _gives_probabilities(model: "RBFClassifier") -> bool:
+    """Tell scikit-learn, whose ensembles count votes where there are no probabilities."""
+    if hasattr(model, "network_") and model._doubt.summary is None:
+        raise AttributeError(f"This model gives no probabilities. {model._doubt.reason}")
+    return True
+
+
 @dataclass(eq=False, repr=False)
 class RBFClassifier(ClassifierMixin, RBFEstimator):
     """An RBF network with one output per class, trained toward 1 for its own class and 0 for the others.
@@ -114,6 +121,7 @@ class RBFClassifier(ClassifierMixin, RBFEstimator):
         winners = self._outputs(X).argmax(axis=1)
         return self.classes_[winners]
 
+    @available_if(_gives_probabilities)
     def predict_proba(self, X: ArrayLike) -> Array:
         """Return each class's probability, (N, p). The likeliest class is always the one that is predicted.
 

@@ -1,5 +1,6 @@
 """Probabilities and error bars."""
 
+import io
 import pickle
 
 import numpy as np
@@ -67,3 +68,62 @@ def test_a_stream_is_judged_on_each_chunk_before_it_is_learned():
     residuals = t[300:500] - model.predict(X[300:500])
     std = model.partial_fit(X[300:500], t[300:500]).predict(X[:50], return_std=True)[1]
     assert np.median(std) == pytest.approx(np.sqrt(np.mean(residuals**2)))
+
+
+def stored_arrays(model):
+    found = []
+
+    class Collector(pickle.Pickler):
+        def persistent_id(self, value):
+            if isinstance(value, np.ndarray):
+                found.append(value)
+
+    Collector(io.BytesIO()).dump(model)
+    return found
+
+
+@pytest.mark.parametrize("trainer", [None, TwoStage(5), OLS(), Platt(), "stream"], ids=repr)
+@pytest.mark.parametrize(("estimator", "y"), [(RBFRegressor, t[:211]), (RBFClassifier, t[:211] > 0)])
+def test_a_saved_model_holds_neither_the_rows_nor_their_targets(estimator, y, trainer):
+    model = estimator(Platt() if trainer == "stream" else trainer, random_state=0).fit(X[:211], y)
+    if trainer == "stream":
+        model.partial_fit(X[:211], y)
+    arrays = stored_arrays(model)
+    numbers = np.concatenate([array.ravel() for array in arrays]).astype(float)
+    kept = np.isclose(numbers[:, None], t[:211], rtol=1e-12, atol=0).any(axis=0)
+    assert kept.sum() <= 3 and np.isin(X[:211, 0], numbers).sum() <= model.network_.n_units
+    assert not any(array.size >= 211 and np.isin(array, (0, 1)).all() for array in arrays)
+
+
+def test_cross_validation_waits_for_its_first_use_and_runs_once(monkeypatch):
+    runs, run = [], TwoStage._run
+    monkeypatch.setattr(TwoStage, "_run", lambda *arguments: runs.append(1) or run(*arguments))
+    inputs = X[:50].copy()
+    model = RBFRegressor(TwoStage(4), random_state=0).fit(inputs, t[:50])
+    assert len(runs) == 1
+    inputs[:] = 0  # the caller may use its array again
+    saved = pickle.loads(pickle.dumps(model))
+    assert_array_equal(saved.predict(X, return_std=True), model.predict(X, return_std=True))
+    assert len(runs) == 6
+
+
+def test_a_model_whose_cross_validation_fails_can_still_be_saved():
+    model = pickle.loads(pickle.dumps(RBFRegressor(OLS()).fit([[1], [1]], [3, 5])))
+    assert model.predict([[1]]) == [4]
+    with pytest.raises(ValueError, match="All rows of X were the same"):
+        model.predict([[1]], return_std=True)
+
+
+def test_a_streams_band_far_away_follows_the_recent_targets():
+    model = RBFRegressor(Platt(max_units=1000))
+    for rows in np.array_split(np.arange(500), [100, 101, 300]):
+        model.partial_fit(X[rows], t[rows])
+    summary = model._doubt.get()
+    assert_allclose([*summary.mean, *summary.variance], [t[100:500].mean(), t[100:500].var()])
+
+
+def test_only_auto_tells_the_function_from_the_noise():
+    model = RBFRegressor(random_state=0).fit(X[:200], t[:200])
+    assert model.predict([[0, 0]], True, noise=False)[1] < model.predict([[0, 0]], True)[1] / 2
+    with pytest.raises(ValueError, match="needs Auto"):
+        RBFRegressor(OLS()).fit(X[:50], t[:50]).predict(X, return_std=True, noise=False)

@@ -20,3 +20,12 @@ def test_a_linear_term_is_fitted_with_no_penalty(ridge, origin):
     net = fit_output_layer(units.replace(centers=X[:5] + origin), X + origin, T, ridge)
     assert_allclose(np.vstack([net.weights, net.linear]), expected[:-1], atol=1e-6)
     assert_allclose(net.predict(X + origin), design @ expected, atol=1e-6)
+
+
+@pytest.mark.parametrize("linear", [None, np.zeros((2, 1))])
+def test_a_whole_weight_is_that_many_copies_of_the_row(linear):
+    rng = np.random.default_rng(0)
+    X, T, counts = rng.normal(size=(30, 2)), rng.normal(size=(30, 1)), rng.integers(0, 4, 30)
+    units = RBFNetwork(X[:4], 1, T[:4], [0], linear=linear)
+    copies = fit_output_layer(units, X.repeat(counts, 0), T.repeat(counts, 0), 0.1)
+    np.testing.assert_allclose(fit_output_layer(units, X, T, 0.1, counts).predict(X), copies.predict(X))
