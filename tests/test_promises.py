@@ -1,9 +1,7 @@
-"""Programs written for release 0.1 still run, and what it stored still opens.
+"""Released lessons and solved homework still run, and saved networks still open.
 
-That release wrote everything under released/, so never edit those files or write them again:
-
-- lessons/ has the code of the lessons, and instructor/released/ that of the solved homework.
-- saved/ has networks, estimators and lesson 11's pipelines, with what they predicted.
+Releases wrote the files in released/lessons, released/saved and instructor/released: never edit them.
+Pickled models are in test_upgrade.py.
 """
 
 import json
@@ -23,10 +21,7 @@ SOLVED_HOMEWORK = sorted(Path(__file__).parents[1].glob("instructor/released/*.t
 
 k = np.arange(30.0)
 X = np.column_stack([np.sin(k * k), 10 * np.cos(3 * k) + 50])
-t = np.sin(2 * X[:, 0]) + X[:, 1] / 10
 QUERIES = X[:4] + 0.1
-
-pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
 
 
 @pytest.mark.parametrize("name", ["network_plain", "network_scaled", "network_empty"])
@@ -37,6 +32,12 @@ def test_a_saved_network_predicts_the_same_and_is_saved_as_it_was(name, tmp_path
     assert json.loads((tmp_path / "again.json").read_bytes()) == json.loads(
         (SAVED / f"{name}.json").read_bytes()
     )
+
+
+def test_a_network_of_format_2_predicts_the_same():
+    predicted = json.loads((SAVED / "a20fb6a-answers.json").read_bytes())["network"]
+    queries = [*(X[:4] + 0.1), [1.6, 50], [9, 90]]
+    assert_allclose(RBFNetwork.load(SAVED / "a20fb6a-network.json").predict(queries), predicted, rtol=1e-10)
 
 
 def draw_once(draw, axes, alt, **controls):

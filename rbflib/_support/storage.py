@@ -14,17 +14,13 @@ import numpy as np
 
 FORMAT = "rbflib-network"
 VERSION = 2
-PLAIN = {
-    "radial": "gaussian",
-    "normalized": False,
-    "linear": None,
-}  # what version 2 adds, and version 1 implies
+PLAIN = {"radial": "gaussian", "normalized": False, "linear": None}  # version 2 adds these
 
 Network = TypeVar("Network")
 
 
 def write(path: str | PathLike[str], parameters: Mapping[str, Any]) -> None:
-    """Write beside `path` and then rename, so that a failed write cannot damage an older file."""
+    """Write a network's parameters as JSON."""
     values = {
         name: value.tolist() if isinstance(value, np.ndarray) else value for name, value in parameters.items()
     }
@@ -32,6 +28,11 @@ def write(path: str | PathLike[str], parameters: Mapping[str, Any]) -> None:
     document = {"format": FORMAT, "version": 1, "n_features": np.shape(parameters["centers"])[1], **values}
     if additions != PLAIN:  # the lectures' network stays in version 1, which every release reads
         document |= {"version": 2, **additions}
+    write_whole(path, f"{json.dumps(document)}\n".encode())
+
+
+def write_whole(path: str | PathLike[str], content: bytes) -> None:
+    """Write beside `path` and then rename, so that a failed write cannot damage an older file."""
     target = Path(path).resolve()
     if not target.parent.is_dir():
         raise FileNotFoundError(f"Cannot save {path}: the folder {target.parent} does not exist.")
@@ -39,7 +40,7 @@ def write(path: str | PathLike[str], parameters: Mapping[str, Any]) -> None:
         raise PermissionError(errno.EACCES, "The file or its folder is read-only", os.fspath(path))
     draft = target.with_name(f".{uuid.uuid4().hex}.tmp")
     try:
-        draft.write_text(json.dumps(document) + "\n", encoding="utf-8")
+        draft.write_bytes(content)
         if target.is_file():
             shutil.copymode(target, draft)
         draft.replace(target)

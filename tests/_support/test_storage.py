@@ -92,11 +92,11 @@ def test_a_failed_save_leaves_the_older_file_whole(tmp_path, monkeypatch):
     path = tmp_path / "net.json"
     path.write_text(VERSION_1)
 
-    def fill_the_disk(self, text, encoding):
-        self.write_bytes(text[:10].encode(encoding))
+    def fill_the_disk(self, content):
+        self.write_text(content[:10].decode())
         raise OSError("no space left")
 
-    monkeypatch.setattr(Path, "write_text", fill_the_disk)
+    monkeypatch.setattr(Path, "write_bytes", fill_the_disk)
     with pytest.raises(OSError, match="no space"):
         RBFNetwork([[0]], 1, [[1]], [0]).save(path)
     assert list(tmp_path.iterdir()) == [path] and path.read_text() == VERSION_1
