@@ -13,6 +13,7 @@
   python start.py exam --out DIR         write exam papers, their keys and a Moodle question bank
   python start.py book                   build your own book, with the speaker notes
   python start.py colab --out DIR        write the notebooks for Google Colab
+  python start.py translate [LANGUAGE]   update the catalogs, and list what is missing or stale
   python start.py install [GROUP...]     only set up, with any of: checks browser grading book benchmarks
 
 The commands between the first and the last explain themselves with --help.
@@ -49,6 +50,7 @@ COMMANDS = {
     "exam": ["grading"],
     "book": ["book"],
     "colab": [],
+    "translate": [],
 }
 # uv installs several times as fast as pip, but reads none of pip's settings. Each of these is handed on as a
 # variable, with the sign that parts its values, or does not matter. Under any other setting, pip installs.

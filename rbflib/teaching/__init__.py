@@ -3,6 +3,7 @@
 from rbflib.teaching.claims import claim
 from rbflib.teaching.diagram import plot_network
 from rbflib.teaching.explorer import Explorer, choice, explore, slider
+from rbflib.teaching.language import use_language
 from rbflib.teaching.plots import (
     plot_bumps,
     plot_classes,
@@ -39,4 +40,5 @@ __all__ = [
     "plot_units",
     "show",
     "slider",
+    "use_language",
 ]

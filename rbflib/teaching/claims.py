@@ -5,11 +5,13 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from rbflib.teaching.language import later, say
+
 STRICT = "RBF_STRICT_CLAIMS"  # the environment variable by which `refresh` and the tests make a claim raise
 
-FALSE = "This is not true of your run: {sentence}"
-UNCHECKED = "This could not be checked in your run: {sentence}\nThe check stopped with {error}"
-ADVICE = (
+FALSE = later("This is not true of your run: <sentence>")
+UNCHECKED = later("This could not be checked in your run: <sentence>\nThe check stopped with <error>")
+ADVICE = later(
     "The text describes the lesson's original numbers and code. If you changed any, that may be the reason.\n"
     "If you did not, restart the kernel and run all cells."
 )
@@ -25,4 +27,4 @@ def claim(sentence: str) -> Iterator[None]:
             error.add_note(f"The lesson claims: {sentence}")
             raise
         verdict = FALSE if isinstance(error, AssertionError) else UNCHECKED
-        print(verdict.format(sentence=sentence, error=repr(error)), ADVICE, sep="\n", file=sys.stderr)
+        print(say(verdict, sentence=sentence, error=repr(error)), say(ADVICE), sep="\n", file=sys.stderr)

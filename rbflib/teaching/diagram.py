@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from rbflib._support.checks import Array
 from rbflib.network import RBFNetwork
+from rbflib.teaching.language import say
 from rbflib.teaching.style import BLUE, RED
 
 SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
@@ -54,7 +55,7 @@ def plot_network(ax: Axes, network: RBFNetwork, x: ArrayLike | None = None) -> N
     ax.scatter(1, sources[-1, 1], s=450, marker="s", color="white", edgecolors="black", zorder=2)
     for (left, up), text, lit in zip([*nodes, sources[-1]], [*texts, "1"], [*glow, 0], strict=True):
         ax.text(left, up, text, ha="center", va="center", size=10, color="white" if lit > 0.7 else "black")
-    for left, layer in enumerate(("inputs", "hidden units", "outputs")):
+    for left, layer in enumerate((say("inputs"), say("hidden units"), say("outputs"))):
         ax.text(left, 1.06, layer, ha="center", va="center")
     ax.set(xlim=(-0.3, 2.3), ylim=(0, 1.12))
     ax.set_axis_off()

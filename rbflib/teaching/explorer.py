@@ -19,6 +19,7 @@ from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from PIL import Image
 
+from rbflib.teaching.language import say
 from rbflib.teaching.still import Still, captioned
 
 REST_SECONDS = 0.2  # the still waits for a pause in a drag, which it would slow down
@@ -126,7 +127,8 @@ class Explorer:
             self.image.value = self.frame()
             self.failure.value = ""
         except Exception as error:  # Jupyter would hide it in a log, and leave a stale picture with no word
-            self.failure.value = f"<b>The picture could not be drawn.</b> {escape(repr(error))}"
+            words = escape(say("The picture could not be drawn."))
+            self.failure.value = f"<b>{words}</b> {escape(repr(error))}"
             raise
         if self._rest:
             self._rest.cancel()

@@ -18,6 +18,7 @@ from numpy.typing import ArrayLike
 from rbflib._support.checks import Array
 from rbflib.network import RBFNetwork
 from rbflib.radial import FADING
+from rbflib.teaching.language import say
 from rbflib.teaching.style import BLUE, COLORS, GRAY, GREEN, MARKERS
 
 Function = Callable[[Array], ArrayLike]
@@ -66,7 +67,7 @@ def plot_classes(
     """Draw points in the plane, with a color and a marker per class. `names` follow the sorted labels."""
     X, labels = np.asarray(X), np.asarray(labels)
     for k, (label, color, marker) in enumerate(zip(np.unique(labels), cycle(COLORS), cycle(MARKERS))):
-        name = names[k] if names else label if isinstance(label, str) else f"class {label}"
+        name = names[k] if names else label if isinstance(label, str) else say("class <label>", label=label)
         look = {"color": color, "marker": marker, "ls": "", "mec": "white", "mew": 0.4, "label": name}
         size = style.get("ms", 5) * (1.3 if marker in "^v" else 1)  # a triangle of equal size looks smaller
         ax.plot(*X[labels == label].T, **{**look, **style, "ms": size})

@@ -9,6 +9,7 @@ import pandas as pd
 from pandas.api.types import is_any_real_numeric_dtype as holds_numbers
 
 from rbflib.datasets import tidy_labels
+from rbflib.teaching.language import say
 
 # Each (decimal, thousands) pair of marks, and the numbers that it reads. The last two are no-break spaces.
 FORMATS = {
@@ -25,7 +26,12 @@ AMOUNT = re.compile(r"(?P<before>[-+−($€£<>'\s]*)(?P<digits>[.,]?\d(.*\d)?)
 
 def listed(values: Iterable[object], limit: int = 6) -> str:
     texts = [repr(value) for value in values]
-    return ", ".join(texts[:limit]) + (f" and {len(texts) - limit} more" if len(texts) > limit else "")
+    some, others = ", ".join(texts[:limit]), len(texts) - limit
+    return say("<some> and <count> more", some=some, count=others) if others > 0 else some
+
+
+def role_setting(name: object, role: str) -> str:
+    return f"roles = {{{name!r}: {role!r}}}"
 
 
 def texts_of(column: pd.Series) -> list[str]:
@@ -40,25 +46,37 @@ def looks_missing(text: str) -> bool:
 def check_columns_named(names: list[str], wanted: Iterable[str]) -> None:
     """Refuse a table that lacks a wanted column, and say what may have happened to it."""
     if not all(isinstance(name, str) for name in names):
-        raise ValueError("The columns have no names. Add names=[...] to read_settings, with one per column.")
+        raise ValueError(
+            say("The columns have no names. Add names=[...] to read_settings, with one per column.")
+        )
     tidied = dict(zip(tidy_labels(names), names, strict=True))
     folded = {name.casefold(): name for name in names}
     for name in wanted:
         if name in names:
             continue
         if len(names) == 1 and (separators := [mark for mark in ";\t,|" if mark in names[0]]):
-            advice = f"They were not split: set sep={separators[0]!r}."
+            advice = say("They were not split: set <setting>.", setting=f"sep={separators[0]!r}")
         elif twin := tidied.get(tidy_labels(name).item()):
-            advice = f"Did you mean {twin!r}? It differs only in spaces, or in how accents are stored."
+            advice = say(
+                "Did you mean <name>? It differs only in spaces, or in how accents are stored.",
+                name=repr(twin),
+            )
             if twin.startswith(" "):
-                advice += " Add skipinitialspace=True to read_settings."
+                advice += say(" Add skipinitialspace=True to read_settings.")
         elif close := get_close_matches(str(name).casefold(), folded, n=1):
-            advice = f"Did you mean {folded[close[0]]!r}?"
+            advice = say("Did you mean <name>?", name=repr(folded[close[0]]))
             if not f"{close[0]}{name}".isascii():
-                advice += " If its letters are garbled, change encoding."
+                advice += say(" If its letters are garbled, change encoding.")
         else:
-            advice = "Garbled letters call for another encoding, and lines above the header for skiprows."
-        raise ValueError(f"There is no column {name!r}. The columns read are {listed(names, 200)}. {advice}")
+            advice = say(
+                "Garbled letters call for another encoding, and lines above the header for skiprows."
+            )
+        fault = say(
+            "There is no column <name>. The columns read are <names>.",
+            name=repr(name),
+            names=listed(names, 200),
+        )
+        raise ValueError(f"{fault} {advice}")
 
 
 def cure_for_text(column: pd.Series) -> str | None:
@@ -74,11 +92,18 @@ def cure_for_text(column: pd.Series) -> str | None:
 
     cures = []
     if words:
-        cures.append(f"Correct {listed(words)} in the file, or add to na_values what means 'missing'.")
+        cures.append(
+            say("Correct <words> in the file, or add to na_values what means 'missing'.", words=listed(words))
+        )
     if words == [str(column.iloc[0])] and column.eq(words[0]).sum() == 1:
-        cures.append("If the line under the header holds units, set skiprows=[1].")
+        cures.append(say("If the line under the header holds units, set skiprows=[1]."))
     if signs := sorted({(found["before"].strip("+- ") + found["after"]).strip() for found in amounts} - {""}):
-        cures.append(f"Remove {listed(signs)} in the spreadsheet, by formatting the cells as plain numbers.")
+        cures.append(
+            say(
+                "Remove <signs> in the spreadsheet, by formatting the cells as plain numbers.",
+                signs=listed(signs),
+            )
+        )
     digits = [found["digits"] for found in amounts]
     if not cures or (".", None) not in _formats(digits):
         cures.append(_cure_for_marks(digits))
@@ -100,8 +125,19 @@ def _cure_for_marks(digits: list[str]) -> str:
         readings.setdefault(float(example.replace(thousands or "", "").replace(decimal, ".")), setting)
     if not readings:
         unlike = {re.sub(r"\d", "", text): text for text in digits}
-        return f"No one decimal mark fits {listed(unlike.values())}: write them alike in the file."
-    return " ".join(f"To read {example!r} as {value:.12g}, use {how}." for value, how in readings.items())
+        return say(
+            "No one decimal mark fits <numbers>: write them alike in the file.",
+            numbers=listed(unlike.values()),
+        )
+    return " ".join(
+        say(
+            "To read <text> as <value>, use <setting>.",
+            text=repr(example),
+            value=f"{value:.12g}",
+            setting=how,
+        )
+        for value, how in readings.items()
+    )
 
 
 def misreadings(table: pd.DataFrame, amounts: Iterable[str]) -> Iterator[str]:
@@ -109,11 +145,17 @@ def misreadings(table: pd.DataFrame, amounts: Iterable[str]) -> Iterator[str]:
     for name in amounts:
         if holds_numbers(table[name]):
             if np.isinf(table[name]).any():
-                yield f"{name!r} holds infinite values. Correct them, or add 'inf' and '-inf' to na_values."
+                yield say(
+                    "<name> holds infinite values. Correct them, or add 'inf' and '-inf' to na_values.",
+                    name=repr(name),
+                )
         elif cure := cure_for_text(table[name]):
-            yield (
-                f"{name!r} holds numbers that arrived as text. {cure} "
-                f"If they are names and not amounts, set roles = {{{name!r}: 'category'}}."
+            yield say(
+                "<name> holds numbers that arrived as text. <cure> "
+                "If they are names and not amounts, set <setting>.",
+                name=repr(name),
+                cure=cure,
+                setting=role_setting(name, "category"),
             )
 
     numbers = table.select_dtypes("number").dropna(how="all").replace([np.inf, -np.inf], np.nan)
@@ -121,4 +163,7 @@ def misreadings(table: pd.DataFrame, amounts: Iterable[str]) -> Iterator[str]:
         last, others = numbers.iloc[-1], numbers.iloc[:-1]
         if (((last - others.sum()).abs() < 1e-3 * last) & (last > 3 * others.abs().max())).any():
             n_rows = table.index.get_loc(last.name)
-            yield f"The last row is the total of the others. Add nrows={n_rows} to read_settings."
+            yield say(
+                "The last row is the total of the others. Add <setting> to read_settings.",
+                setting=f"nrows={n_rows}",
+            )

@@ -13,11 +13,14 @@ from IPython.display import display, update_display
 from matplotlib.font_manager import findfont
 from PIL import Image, ImageDraw, ImageFont
 
+from rbflib.teaching.language import later, say
 from rbflib.teaching.style import picture_bundle
 
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
-HOW_TO_WAKE = "This is a still picture. To wake it, run the notebook down to this cell. It will start afresh."
-AS_LEFT = "At the start: {start} As you left it: {now}"
+HOW_TO_WAKE = later(
+    "This is a still picture. To wake it, run the notebook down to this cell. It will start afresh."
+)
+AS_LEFT = later("At the start: <start> As you left it: <now>")
 LINE_PIXELS, LETTER_PIXELS = 20, 7
 
 
@@ -26,7 +29,9 @@ def captioned(png: bytes | None, *sentences: str) -> bytes:
     picture = Image.open(io.BytesIO(png)) if png else Image.new("RGB", (700, 0))
     width, height = picture.size
     lines = [
-        line for text in (*sentences, HOW_TO_WAKE) for line in textwrap.wrap(text, width // LETTER_PIXELS)
+        line
+        for text in (*sentences, say(HOW_TO_WAKE))
+        for line in textwrap.wrap(text, width // LETTER_PIXELS)
     ]
     whole = Image.new("RGB", (width, height + LINE_PIXELS * len(lines) + 8), "#f3f5f7")
     whole.paste(picture)
@@ -54,7 +59,7 @@ class Still:
     def update(self, png: bytes, now: str | None, **stored: Any) -> None:
         """Replace the picture. `now` describes it, unless it shows the start."""
         self._stored |= stored
-        data, metadata = self._output(png, AS_LEFT.format(start=self._alt, now=now) if now else self._alt)
+        data, metadata = self._output(png, say(AS_LEFT, start=self._alt, now=now) if now else self._alt)
         update_display(data, metadata=metadata, raw=True, display_id=self._cover.model_id)
 
     def _output(self, png: bytes, alt: str) -> tuple[dict[str, Any], dict[str, Any]]:

@@ -17,7 +17,15 @@ from pandas.tseries.api import guess_datetime_format
 
 from rbflib._support.checks import check_choice
 from rbflib.datasets import tidy_labels
-from rbflib.teaching.reading import check_columns_named, listed, looks_missing, misreadings, texts_of
+from rbflib.teaching.language import later, say
+from rbflib.teaching.reading import (
+    check_columns_named,
+    listed,
+    looks_missing,
+    misreadings,
+    role_setting,
+    texts_of,
+)
 
 ROLES = ("number", "category", "group", "ignore")
 MAX_CATEGORIES = 50
@@ -79,22 +87,38 @@ def check_table(
     table = table.reset_index(drop=True) if table.index.has_duplicates else table
     amounts = [name for name in table if roles.get(name, "number") == "number"]
     if problems := list(misreadings(table, amounts)):
-        raise ValueError("The table is not ready.\n- " + "\n- ".join(problems))
+        raise ValueError("\n- ".join([say("The table is not ready."), *problems]))
     for name in amounts:
         if name in roles and not holds_numbers(table[name]):
-            raise ValueError(f"{name!r} cannot be a number: it holds {listed(texts_of(table[name]))}.")
+            raise ValueError(
+                say(
+                    "<name> cannot be a number: it holds <texts>.",
+                    texts=listed(texts_of(table[name])),
+                    **_places(name),
+                )
+            )
 
     notes: list[str] = []
     table = pd.DataFrame({name: _one_spelling(column, notes) for name, column in table.items()})
     rows = table[table[target].notna()]
     if len(rows) < len(table):
-        notes.append(f"Rows left out because they have no target: {len(table) - len(rows)}.")
+        notes.append(say("Rows left out because they have no target: <count>.", count=len(table) - len(rows)))
     if len(rows) < MIN_ROWS:
         raise ValueError(
-            f"Only {len(rows)} rows have a {target!r}. Testing a model takes {MIN_ROWS} or more."
+            say(
+                "Only <count> rows have a <name>. Testing a model takes <least> or more.",
+                count=len(rows),
+                least=MIN_ROWS,
+                **_places(target),
+            )
         )
     if rows[target].nunique() < 2:
-        raise ValueError(f"The target {target!r} is the same in every row, so there is nothing to predict.")
+        raise ValueError(
+            say(
+                "The target <name> is the same in every row, so there is nothing to predict.",
+                **_places(target),
+            )
+        )
     task = _choose_task(rows[target], task, notes)
     targets = _classes(rows[target], target in roles, notes) if task == "classification" else rows[target]
 
@@ -103,7 +127,7 @@ def check_table(
     roles = {name: roles.get(name) or _default_role(distinct[name], notes) for name in table}
     numbers, categories, group_by = ([name for name in table if roles[name] == role] for role in ROLES[:3])
     if not numbers + categories:
-        raise ValueError("\n".join(["No column is left to serve as an input.", *notes]))
+        raise ValueError("\n".join([say("No column is left to serve as an input."), *notes]))
     groups = _groups(rows[numbers + categories], rows[group_by], notes)
     if task == "classification":
         kept = _in_common_classes(targets, groups, notes)
@@ -113,12 +137,19 @@ def check_table(
         notes.extend(_doubts(rows[name], targets))
     if n_missing := inputs.isna().sum().sum():
         n_rows = inputs.isna().any(axis=1).sum()
-        notes.append(f"Missing inputs: {n_missing}, in {n_rows} of the rows. The pipeline handles them.")
+        notes.append(
+            say(
+                "Missing inputs: <count>, in <rows> of the rows. The pipeline handles them.",
+                count=n_missing,
+                rows=n_rows,
+            )
+        )
     return CheckedTable(inputs, targets, task, numbers, categories, groups, _summary(table, roles), notes)
 
 
-def _setting(name: object, role: str) -> str:
-    return f"roles = {{{name!r}: {role!r}}}"
+def _places(name: object) -> dict[str, str]:
+    """Return what a sentence on a column may name: the column, and the setting that gives it each role."""
+    return {"name": repr(name), **{role: role_setting(name, role) for role in ROLES}}
 
 
 def _one_spelling(column: pd.Series, notes: list[str]) -> pd.Series:
@@ -130,7 +161,13 @@ def _one_spelling(column: pd.Series, notes: list[str]) -> pd.Series:
     spelling = dict(zip(labels, map(commonest.setdefault, tidy_labels(labels), labels), strict=True))
     if not (others := [label for label in labels if spelling[label] != label]):
         return column
-    notes.append(f"{column.name!r} has labels typed in two ways, which count as one: {listed(others)}.")
+    notes.append(
+        say(
+            "<name> has labels typed in two ways, which count as one: <labels>.",
+            labels=listed(others),
+            **_places(column.name),
+        )
+    )
     return column.map(spelling)
 
 
@@ -147,17 +184,37 @@ def _choose_task(targets: pd.Series, task: str | None, notes: list[str]) -> str:
     if not holds_numbers(targets):
         if task == "regression":
             raise ValueError(
-                f"Regression needs numbers, but {targets.name!r} holds {listed(texts_of(targets))}."
+                say(
+                    "Regression needs numbers, but <name> holds <texts>.",
+                    texts=listed(texts_of(targets)),
+                    **_places(targets.name),
+                )
             )
-        guess, reason = "classification", f"holds {n_values} different labels"
+        guess, reason = (
+            "classification",
+            later("The task is classification, because <name> holds <count> different labels."),
+        )
     elif n_values == 2 or (n_values <= MAX_CLASS_CODES and _is_whole(targets)):
-        guess, reason = "classification", f"holds only {n_values} different numbers, taken for class codes"
+        guess, reason = (
+            "classification",
+            later(
+                "The task is classification, because <name> holds only <count> different numbers, "
+                "taken for class codes."
+            ),
+        )
     else:
-        guess, reason = "regression", f"holds {n_values} different numbers"
-    if task:
-        notes.append(f"The task is {task}, as you set it.")
+        guess, reason = (
+            "regression",
+            later("The task is regression, because <name> holds <count> different numbers."),
+        )
+    if task == "regression":
+        notes.append(say("The task is regression, as you set it."))
+    elif task:
+        notes.append(say("The task is classification, as you set it."))
     else:
-        notes.append(f"The task is {guess}, because {targets.name!r} {reason}. Set task to overrule this.")
+        notes.append(
+            say(reason, count=n_values, **_places(targets.name)) + say(" Set task to overrule this.")
+        )
     return task or guess
 
 
@@ -165,21 +222,32 @@ def _label_doubts(column: pd.Series) -> Iterator[str]:
     labels = pd.Series(sorted(texts_of(column)), dtype=object)
     folded = labels.str.replace(r"\s", "", regex=True).str.casefold()
     if twins := labels[folded.duplicated(keep=False)].tolist():
-        yield f"{column.name!r} has labels that differ only in capitals or spaces: {listed(twins)}."
+        yield say(
+            "<name> has labels that differ only in capitals or spaces: <labels>.",
+            labels=listed(twins),
+            **_places(column.name),
+        )
     signs = {"+", "-"} if "+" in labels.array else set()
     if marks := [label for label in labels if looks_missing(label) and label not in signs]:
-        yield f"{column.name!r} has the label {listed(marks)}. If it means 'missing', add it to na_values."
+        yield say(
+            "<name> has the label <label>. If it means 'missing', add it to na_values.",
+            label=listed(marks),
+            **_places(column.name),
+        )
 
 
 def _classes(targets: pd.Series, trusted: bool, notes: list[str]) -> pd.Series:
     """Return the labels in a form that scikit-learn takes."""
     if not trusted:
-        overrule = f"If these are the classes that you mean, set {_setting(targets.name, 'category')}."
+        overrule = say("If these are the classes that you mean, set <category>.", **_places(targets.name))
         if _has_too_many_names(targets):
-            raise ValueError(
-                f"{targets.name!r} has {targets.nunique()} different values, too many for classes: "
-                f"{listed(texts_of(targets))}. {overrule}"
+            fault = say(
+                "<name> has <count> different values, too many for classes: <values>.",
+                count=targets.nunique(),
+                values=listed(texts_of(targets)),
+                **_places(targets.name),
             )
+            raise ValueError(f"{fault} {overrule}")
         if doubts := list(_label_doubts(targets)):
             raise ValueError(" ".join([*doubts, overrule]))
     if _is_whole(targets):
@@ -192,20 +260,32 @@ def _in_common_classes(targets: pd.Series, groups: np.ndarray, notes: list[str])
     counts = pd.Series(groups, targets.index).groupby(targets).nunique()
     rare = counts.index[counts < MIN_CLASS_GROUPS].tolist()
     kept = ~targets.isin(rare).to_numpy()
-    rule = (
-        f"A class needs {MIN_CLASS_GROUPS} examples or more. "
-        "The rows of one group, or copies of one row, count as one example."
+    rule = say(
+        "A class needs <least> examples or more. "
+        "The rows of one group, or copies of one row, count as one example.",
+        least=MIN_CLASS_GROUPS,
     )
     if len(counts) - len(rare) < 2 or kept.sum() < MIN_ROWS or len(set(groups[kept])) < MIN_GROUPS:
         raise ValueError(
-            f"{targets.name!r} has too few examples to learn two classes and test them. {rule} Such classes "
-            f"must have {MIN_ROWS} rows and {MIN_GROUPS} examples in all. The (class, examples) are "
-            f"{listed(counts.to_dict().items())}. Collect more examples of the rare classes."
+            say(
+                "<name> has too few examples to learn two classes and test them. <rule> Such classes "
+                "must have <rows> rows and <examples> examples in all. The (class, examples) are "
+                "<counts>. Collect more examples of the rare classes.",
+                rule=rule,
+                rows=MIN_ROWS,
+                examples=MIN_GROUPS,
+                counts=listed(counts.to_dict().items()),
+                **_places(targets.name),
+            )
         )
     if rare:
         notes.append(
-            f"{rule} These classes are left out, and will never be predicted: {listed(rare, 50)}. "
-            "Merge them with others in the file, or collect more."
+            say(
+                "<rule> These classes are left out, and will never be predicted: <classes>. "
+                "Merge them with others in the file, or collect more.",
+                rule=rule,
+                classes=listed(rare, 50),
+            )
         )
     return kept
 
@@ -215,29 +295,47 @@ def _default_role(column: pd.Series, notes: list[str]) -> str:
     name, n_values = column.name, column.nunique()
     role = "number" if holds_numbers(column) else "category"
     if n_values < 2:
-        notes.append(f"{name!r} is left out: it {'has only one value' if n_values else 'is empty'}.")
+        notes.append(
+            say(
+                "<name> is left out: it has only one value."
+                if n_values
+                else "<name> is left out: it is empty.",
+                **_places(name),
+            )
+        )
         return "ignore"
     if role == "category" and _holds_dates(column):
-        notes.append(f"{name!r} is left out: it holds dates. To use them, write them as a count of days.")
+        notes.append(
+            say(
+                "<name> is left out: it holds dates. To use them, write them as a count of days.",
+                **_places(name),
+            )
+        )
         return "ignore"
 
     named_so = bool(IDENTIFIER.fullmatch(str(name).strip()))
     serial = _is_whole(column) and n_values >= 0.95 * len(column)
     repeats = n_values < column.count()
-    group = f" To keep its repeats together, set {_setting(name, 'group')}." if repeats else ""
+    group = say(" To keep its repeats together, set <group>.", **_places(name)) if repeats else ""
     if (named_so and serial) or (role == "category" and _has_too_many_names(column)):
-        few_alike = n_values > column.count() / 2
-        reason = "look like identifiers" if few_alike else "are too many for a category"
-        notes.append(
-            f"{name!r} is left out: its {n_values} different values {reason}. "
-            f"Set {_setting(name, 'ignore')} to agree, or {_setting(name, role)} to use it.{group}"
+        reason = later(
+            "<name> is left out: its <count> different values look like identifiers."
+            if n_values > column.count() / 2
+            else "<name> is left out: its <count> different values are too many for a category."
         )
+        choice = say(
+            " Set <ignore> to agree, or <use> to use it.", use=role_setting(name, role), **_places(name)
+        )
+        notes.append(say(reason, count=n_values, **_places(name)) + choice + group)
         return "ignore"
     if named_so or (serial and float(column.max()) - float(column.min()) < 2 * n_values):
-        notes.append(
-            f"{name!r} is used as a {role}, but it may only identify the rows, and make the score too good. "
-            f"If so, set {_setting(name, 'ignore')}.{group}"
+        doubt = later(
+            "<name> is used as a number, but it may only identify the rows, and make the score too good."
+            if role == "number"
+            else "<name> is used as a category, but it may only identify the rows, "
+            "and make the score too good."
         )
+        notes.append(say(doubt, **_places(name)) + say(" If so, set <ignore>.", **_places(name)) + group)
     return role
 
 
@@ -261,7 +359,11 @@ def _doubts(column: pd.Series, targets: pd.Series) -> Iterator[str]:
     if holds_numbers(column):
         if values.size and (far := _far_values(values)):
             shown = listed(int(value) if value.is_integer() else value for value in far)
-            yield f"{name!r} holds {shown}, far from the rest. If that means 'missing', add it to na_values."
+            yield say(
+                "<name> holds <values>, far from the rest. If that means 'missing', add it to na_values.",
+                values=shown,
+                **_places(name),
+            )
     elif name != targets.name:
         yield from _label_doubts(column)
     if name == targets.name or values.nunique() < 2:
@@ -274,7 +376,7 @@ def _doubts(column: pd.Series, targets: pd.Series) -> Iterator[str]:
         measurable = holds_numbers(values) and holds_numbers(beside) and beside.nunique() > 1
         copies = measurable and abs(values.corr(beside)) > 0.9999
     if copies:
-        yield f"{name!r} gives the target away. If it is a copy of it, set {_setting(name, 'ignore')}."
+        yield say("<name> gives the target away. If it is a copy of it, set <ignore>.", **_places(name))
 
 
 def _groups(inputs: pd.DataFrame, group_by: pd.DataFrame, notes: list[str]) -> np.ndarray:
@@ -283,20 +385,39 @@ def _groups(inputs: pd.DataFrame, group_by: pd.DataFrame, notes: list[str]) -> n
     groups = key.groupby(key.columns.tolist(), dropna=False, sort=False).ngroup().to_numpy()
     n_groups = groups.max() + 1
     if key is group_by:
-        notes.append(f"{listed(group_by)} makes {n_groups} groups of rows. Each stays whole in every split.")
+        notes.append(
+            say(
+                "<names> makes <count> groups of rows. Each stays whole in every split.",
+                names=listed(group_by),
+                count=n_groups,
+            )
+        )
     elif n_groups <= MAX_CATEGORIES and math.prod(inputs.nunique().tolist()) <= len(inputs) / 2:
         # A few yes-or-no inputs must repeat, and will repeat in new rows too.
-        notes.append(f"The inputs take only {n_groups} combinations, so repeats count as separate examples.")
+        notes.append(
+            say(
+                "The inputs take only <count> combinations, so repeats count as separate examples.",
+                count=n_groups,
+            )
+        )
         return np.arange(len(inputs))
     elif n_groups < len(inputs):
         n_repeats = len(inputs) - n_groups
         notes.append(
-            f"Rows that repeat an earlier row's inputs: {n_repeats}. They stay with it in every split."
+            say(
+                "Rows that repeat an earlier row's inputs: <count>. They stay with it in every split.",
+                count=n_repeats,
+            )
         )
     if n_groups < MIN_GROUPS:
         raise ValueError(
-            f"The rows form only {n_groups} groups that are alike in {listed(key)}. "
-            f"Splitting them takes {MIN_GROUPS} or more."
+            say(
+                "The rows form only <count> groups that are alike in <names>. "
+                "Splitting them takes <least> or more.",
+                count=n_groups,
+                names=listed(key),
+                least=MIN_GROUPS,
+            )
         )
     return groups
 
@@ -304,7 +425,7 @@ def _groups(inputs: pd.DataFrame, group_by: pd.DataFrame, notes: list[str]) -> n
 def _summary(table: pd.DataFrame, roles: Mapping[str, str]) -> pd.DataFrame:
     def values(column: pd.Series) -> str:
         if holds_numbers(column) and column.count():
-            return f"{column.min():.6g} to {column.max():.6g}"
+            return say("<least> to <most>", least=f"{column.min():.6g}", most=f"{column.max():.6g}")
         return listed([text[:20] for text in texts_of(column)], 3)
 
     return pd.DataFrame(

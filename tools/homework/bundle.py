@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from rbf_jupyter.updates.release import FOLDER, MANIFEST, Release
+from rbflib.teaching.language import ENGLISH, FOR_STUDENTS
 from tools import ROOT, git
 from tools.edition import TITLE, Edition
 from tools.edition.pages import as_text, title_of
@@ -16,6 +17,7 @@ from tools.homework import masters
 CONTENTS = [
     *["LICENSE", ".gitignore", "start.py", "pyproject.toml", "requirements.txt", "requirements/installs.txt"],
     *["tools/__init__.py", "tools/lab.py", "tools/update.py", "hub/*.py", "rbflib/py.typed"],
+    "locales/README.md",
     *[
         f"{package}/**/*.{kind}"
         for package in ("rbflib", "rbf_jupyter")
@@ -26,10 +28,11 @@ PLAIN_NAME = re.compile(r"(?!.*(-Copy\d|-checkpoint))[\w.-]+")  # not a copy mad
 README = ROOT / "tools/edition/README-for-students.md"
 
 
-def course_files(root: Path) -> list[str]:
+def course_files(root: Path, language: str = ENGLISH) -> list[str]:
     """Return the program and the data, which are handed out as they stand."""
     tables = re.findall(r"[\w-]+\.csv", (root / "data/README.md").read_text(encoding="utf-8"))
-    patterns = [*CONTENTS, *(f"data/{name}" for name in tables)]
+    catalogs = [f"locales/{language}/{name}" for name in FOR_STUDENTS]
+    patterns = [*CONTENTS, *catalogs, *(f"data/{name}" for name in tables)]
     found = [path for pattern in patterns for path in root.glob(pattern) if PLAIN_NAME.fullmatch(path.name)]
     return sorted({path.relative_to(root).as_posix() for path in found})
 
@@ -52,7 +55,7 @@ def _in_reading_order(name: str) -> tuple[bool, str]:
 
 def bundle(edition: Edition, pages: dict[str, bytes]) -> bytes:
     """Return the zip file, with the edition's `pages`."""
-    names = course_files(edition.root)
+    names = course_files(edition.root, edition.language)
     untracked = (git(edition.root, "ls-files", "--others", "-z", "--", *names) or b"").decode().split("\0")
     files = {"README.md": _readme(edition, pages), **pages}
     for name in names:

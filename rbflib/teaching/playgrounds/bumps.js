@@ -1,4 +1,5 @@
 // Lesson 01: drag bumps by their peaks and sides, and ask for the best weights.
+import { phrase } from "./language.js";
 import { activations, argmax, clamp, fitOutputLayer, mean, outputs, rmsError } from "./maths.js";
 import { fixed, subscript } from "./plot.js";
 
@@ -29,16 +30,16 @@ export function playground(stage, state) {
   }
 
   const count = () => state.network.widths.length;
-  stage.button("Add a unit", addUnit, { enabled: () => count() < MOST_UNITS });
-  stage.button("Remove a unit", removeUnit, { enabled: () => count() > 1 });
-  stage.toggle("Best weights", "best");
-  stage.slider("all widths", {
+  stage.button(phrase("Add a unit"), addUnit, { enabled: () => count() < MOST_UNITS });
+  stage.button(phrase("Remove a unit"), removeUnit, { enabled: () => count() > 1 });
+  stage.toggle(phrase("Best weights"), "best");
+  stage.slider(phrase("all widths"), {
     min: narrowest,
     max: widest,
     log: true,
     get: () => mean(state.network.widths),
     set: (width) => state.network.widths.fill(width),
-    format: (width) => (new Set(state.network.widths).size > 1 ? "differ" : fixed(width, 1)),
+    format: (width) => (new Set(state.network.widths).size > 1 ? phrase("differ") : fixed(width, 1)),
   });
   stage.legend({ examples: EXAMPLES, output: OUTPUT, bumps: BUMP, bias: BIAS });
 
@@ -46,8 +47,15 @@ export function playground(stage, state) {
     const { network } = state;
     const [[w], width, [v]] = [network.centers[j], network.widths[j], network.weights[j]];
     plot.curve((x) => v * activations(network, [x])[j], { ...BUMP, name: `bump ${j + 1}` });
-    for (const [side, sign] of Object.entries({ left: -1, right: 1 })) {
-      const name = `${side} side of unit ${j + 1}`;
+    const unit = j + 1;
+    const sides = [
+      phrase("left side of unit <unit>", { unit }),
+      phrase("right side of unit <unit>", { unit }),
+    ];
+    for (const [name, sign] of [
+      [sides[0], -1],
+      [sides[1], 1],
+    ]) {
       if (plot.inside([w, SIDE * v])[1] !== SIDE * v && stage.dragging !== name) continue;
       plot.handle(name, [w + sign * width, SIDE * v], {
         marker: "diamond",
@@ -56,7 +64,7 @@ export function playground(stage, state) {
         move: ([x]) => network.widths.splice(j, 1, clamp(sign * (x - w), narrowest, widest)),
       });
     }
-    plot.handle(`peak of unit ${j + 1}`, [w, v], {
+    plot.handle(phrase("peak of unit <unit>", { unit }), [w, v], {
       along: state.best ? "x" : "xy",
       move: ([x, y]) => {
         network.centers[j] = [x];
@@ -78,13 +86,13 @@ export function playground(stage, state) {
       const [low, high] = [Math.min(...reach, axes.y[0]), Math.max(...reach, axes.y[1])];
       plot.y = [Math.max(low, mean(axes.y) - most), Math.min(high, mean(axes.y) + most)];
     }
-    plot.title = `RMS error: ${fixed(rmsError(network, X, T), 1)}`;
+    plot.title = phrase("RMS error: <error>", { error: fixed(rmsError(network, X, T), 1) });
     const examples = X.map(([x], n) => [x, T[n][0]]);
     plot.dots(examples, EXAMPLES);
     plot.curve(() => bias, BIAS);
     plot.curve((x) => outputs(network, [x])[0], OUTPUT);
     for (let j = 0; j < count(); j++) drawUnit(j);
-    plot.handle("bias", [axes.x[1] - span / 40, bias], {
+    plot.handle(phrase("bias"), [axes.x[1] - span / 40, bias], {
       marker: "square",
       color: "ink",
       size: 5.5,
@@ -95,6 +103,6 @@ export function playground(stage, state) {
       },
     });
     const listed = weights.map((v, j) => `v${subscript(j + 1)} = ${fixed(v)}`);
-    stage.say([...listed, `bias = ${fixed(bias)}`].join(",\u2002"));
+    stage.say([...listed, `${phrase("bias")} = ${fixed(bias)}`].join(",\u2002"));
   };
 }

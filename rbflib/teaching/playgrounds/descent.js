@@ -1,4 +1,5 @@
 // Lesson 04: place the units, choose the rate, and play or step gradient descent.
+import { phrase } from "./language.js";
 import { activations, centered, clamp, dot, error, gradient, gradientStep, outputs } from "./maths.js";
 import { fixed, subscript } from "./plot.js";
 
@@ -19,7 +20,7 @@ export function playground(stage, state) {
   const progress = stage.plot({
     x: [0, RUN],
     y: [0, 1],
-    xlabel: "epoch",
+    xlabel: phrase("epoch"),
     ylabel: "E",
     height: 350,
     stacked: 190,
@@ -55,18 +56,18 @@ export function playground(stage, state) {
   // Later epochs change less, so they pass faster. An even number in a frame would hide an oscillation.
   const steps = () => Array.from({ length: 1 + 2 * Math.floor(epoch() / 80) }).every(step);
   stage.player(steps, { interval: 50, enabled: sound });
-  stage.button("Step", step, { enabled: sound });
-  stage.button("Back to epoch 0", () => restart(state.first), { enabled: () => epoch() > 0 });
-  stage.steps("rate η", "rate", RATES);
+  stage.button(phrase("Step"), step, { enabled: sound });
+  stage.button(phrase("Back to epoch 0"), () => restart(state.first), { enabled: () => epoch() > 0 });
+  stage.steps(phrase("rate η"), "rate", RATES);
   const fromSeed = () => restart(structuredClone(state.starts[state.seeds.indexOf(state.seed)]));
-  stage.choice("seed", "seed", state.seeds, { after: fromSeed });
+  stage.choice(phrase("seed"), "seed", state.seeds, { after: fromSeed });
   stage.legend({
-    examples: EXAMPLES,
-    output: OUTPUT,
-    bumps: BUMP,
-    downhill: ARROW,
-    "track of a peak": TRACK,
-    "earlier run": EARLIER,
+    [phrase("examples")]: EXAMPLES,
+    [phrase("output")]: OUTPUT,
+    [phrase("bumps")]: BUMP,
+    [phrase("downhill")]: ARROW,
+    [phrase("track of a peak")]: TRACK,
+    [phrase("earlier run")]: EARLIER,
   });
 
   /** An arrow against `slope` along axis k. Its length is a root, since slopes differ a thousandfold. */
@@ -88,14 +89,14 @@ export function playground(stage, state) {
     downhill(`weight ${unit}`, peak, 1, slopes.weights[j][0]);
     downhill(`width ${unit}`, side, 0, slopes.widths[j]);
     fit.text(fit.inside(peak), unit, { shift: [-15, -16], strong: true });
-    fit.handle(`peak of unit ${unit}`, peak, {
+    fit.handle(phrase("peak of unit <unit>", { unit }), peak, {
       move: ([x, y]) =>
         place((network) => {
           network.centers[j] = [x];
           network.weights[j] = [y];
         }),
     });
-    fit.handle(`side of unit ${unit}`, side, {
+    fit.handle(phrase("side of unit <unit>", { unit }), side, {
       marker: "diamond",
       size: 4.5,
       along: "x",
@@ -112,7 +113,11 @@ export function playground(stage, state) {
     progress.title = `E = ${fixed(E, 1)}`;
     const byEpoch = (values) => values.map((value, n) => [n, value]);
     progress.curve(() => flat, { color: "gray", width: 1, dash: "dashed" });
-    progress.text([progress.x[1], flat], "flat line", { color: "gray", anchor: "end", shift: [-2, -11] });
+    progress.text([progress.x[1], flat], phrase("flat line"), {
+      color: "gray",
+      anchor: "end",
+      shift: [-2, -11],
+    });
     progress.line(byEpoch(state.earlier), EARLIER);
     progress.line(byEpoch(errors), { color: "blue", width: 1.6, name: "errors" });
     progress.dots([[epoch(), E]], { color: "blue", size: 5 });
@@ -120,7 +125,7 @@ export function playground(stage, state) {
 
   function listed({ centers, widths, weights, bias }) {
     const of = (letter, values) => values.flat().map((value, j) => [letter + subscript(j + 1), value]);
-    const all = [...of("w", centers), ...of("σ", widths), ...of("v", weights), ["bias", bias[0]]];
+    const all = [...of("w", centers), ...of("σ", widths), ...of("v", weights), [phrase("bias"), bias[0]]];
     return all.map(([name, value]) => `${name}:\u00a0${fixed(value, 2)}`).join(",\u2002");
   }
 
@@ -129,15 +134,15 @@ export function playground(stage, state) {
     const slopes = gradient(network, X, T);
     const bias = [axes.x[1] - (axes.x[1] - axes.x[0]) / 4, network.bias[0]]; // the far end is for a far unit
     const examples = X.map(([x], n) => [x, T[n][0]]);
-    fit.title = `epoch ${epoch()}`;
+    fit.title = phrase("epoch <epoch>", { epoch: epoch() });
     fit.dots(examples, EXAMPLES);
     for (const [j, [v]] of network.weights.entries())
       fit.curve((x) => v * activations(network, [x])[j], BUMP);
     fit.curve((x) => outputs(network, [x])[0], OUTPUT);
     for (const [j, peak] of peaks(network).entries()) drawUnit(peak, j, slopes);
     downhill("bias", bias, 1, slopes.bias[0]);
-    fit.text(fit.inside(bias), "bias", { anchor: "start", shift: [10, -15] });
-    fit.handle("bias", bias, {
+    fit.text(fit.inside(bias), phrase("bias"), { anchor: "start", shift: [10, -15] });
+    fit.handle(phrase("bias"), bias, {
       marker: "square",
       color: "ink",
       size: 5.5,
@@ -148,8 +153,8 @@ export function playground(stage, state) {
     stage.status.setAttribute("aria-busy", Boolean(stage.playing)); // a screen reader waits for the pause
     stage.say(
       sound()
-        ? `The slopes of E are ${listed(slopes)}.`
-        : "The run has diverged. Go back to epoch 0, and lower η.",
+        ? phrase("The slopes of E are <slopes>.", { slopes: listed(slopes) })
+        : phrase("The run has diverged. Go back to epoch 0, and lower η."),
     );
   };
 }

@@ -6,9 +6,8 @@ import numpy as np
 
 from rbflib._support.checks import Array
 from rbflib.network import RBFNetwork
+from rbflib.teaching.language import say
 from rbflib.teaching.playgrounds.playground import Playground
-
-AXES = {"x": (0, 9), "y": (-3, 2), "xlabel": "time (10 ms)", "ylabel": "acceleration (50 g)"}
 
 
 def play(starts: Mapping[int, RBFNetwork], X: Array, T: Array, earlier: Array, alt: str) -> Playground:
@@ -19,4 +18,5 @@ def play(starts: Mapping[int, RBFNetwork], X: Array, T: Array, earlier: Array, a
     seed, network = next(iter(starts.items()))
     run = {"network": network, "first": network, "errors": [], "tracks": [], "earlier": np.round(earlier, 1)}
     choices = {"rate": 0.001, "seed": seed, "seeds": list(starts), "starts": list(starts.values())}
-    return Playground("descent", alt, X=X, T=T, axes=AXES, **run, **choices)
+    axes = {"x": (0, 9), "y": (-3, 2), "xlabel": say("time (10 ms)"), "ylabel": say("acceleration (50 g)")}
+    return Playground("descent", alt, X=X, T=T, axes=axes, **run, **choices)

@@ -1,12 +1,13 @@
 // Lesson 02: drag the input, and watch the distances, the activations and the outputs in the diagram.
+import { phrase } from "./language.js";
 import { activations, mean, outputs, squaredDistance } from "./maths.js";
 import { fixed, subscript } from "./plot.js";
 
 const LAYERS = [
-  ["inputs", "x"],
-  ["distance²", "u"],
-  ["activation", "h"],
-  ["output", "o"],
+  [phrase("inputs"), "x"],
+  [phrase("distance²"), "u"],
+  [phrase("activation"), "h"],
+  [phrase("output"), "o"],
 ];
 const FAINT = { color: "light", width: 1 };
 const POSITIVE = { color: "blue" };
@@ -31,9 +32,9 @@ export function playground(stage, state) {
   });
   const diagram = stage.plot({ x: [-0.45, 3.45], y: [0, 1.1], bare: true, height: 390, stacked: 340 });
   for (const [name, point] of Object.entries(places)) {
-    stage.button(`Go to ${name}`, () => Object.assign(state, { x: [...point] }));
+    stage.button(phrase("Go to <name>", { name }), () => Object.assign(state, { x: [...point] }));
   }
-  stage.slider("width σ", {
+  stage.slider(phrase("width σ"), {
     min: 0.5,
     max: 6,
     step: 0.1,
@@ -41,7 +42,11 @@ export function playground(stage, state) {
     set: (width) => state.network.widths.fill(width),
     format: (width) => fixed(width, 1),
   });
-  stage.legend({ input: { ...STAR, size: 6 }, "positive weight": POSITIVE, "negative weight": NEGATIVE });
+  stage.legend({
+    [phrase("input")]: { ...STAR, size: 6 },
+    [phrase("positive weight")]: POSITIVE,
+    [phrase("negative weight")]: NEGATIVE,
+  });
 
   function drawPlane(h) {
     const { centers, widths } = state.network;
@@ -51,14 +56,14 @@ export function playground(stage, state) {
     });
     plane.dots(centers, { marker: "cross", color: "ink", size: 5.5 });
     centers.forEach((center, j) => {
-      plane.text(center, `unit ${j + 1}`, { shift: [0, -12 - plane.down / 16] });
+      plane.text(center, phrase("unit <unit>", { unit: j + 1 }), { shift: [0, -12 - plane.down / 16] });
     });
     for (const [name, point] of Object.entries(places)) {
       plane.dots([point], { color: "orange", size: 4 });
       const aside = 8 + plane.down / 28;
       plane.text(point, name, { shift: [aside, aside] });
     }
-    plane.handle("input", state.x, { ...STAR, move: (x) => Object.assign(state, { x }) });
+    plane.handle(phrase("input"), state.x, { ...STAR, move: (x) => Object.assign(state, { x }) });
   }
 
   function drawDiagram(u, h, o) {

@@ -1,4 +1,5 @@
 // Lesson 03: drag two centers, and slide the plane into the hidden space, where the boundary is straight.
+import { phrase } from "./language.js";
 import { activations, dot, fitOutputLayer, linspace, outputs } from "./maths.js";
 import { CLASS_COLORS, CLASS_MARKERS, fixed, subscript } from "./plot.js";
 
@@ -23,7 +24,7 @@ export function playground(stage, state) {
     height: 390,
     stacked: 260,
   };
-  const plane = stage.plot({ ...square, title: "input space" });
+  const plane = stage.plot({ ...square, title: phrase("input space") });
   const moving = stage.plot(square);
   const gridLines = linspace(-0.5, 1.5, 9).flatMap((at) => {
     const along = linspace(...spaces.input, 45);
@@ -37,8 +38,13 @@ export function playground(stage, state) {
     },
     { interval: 40 },
   );
-  stage.slider("input → hidden", { key: "way", min: 0, max: 1, format: (way) => `${fixed(100 * way)}%` });
-  stage.slider("width σ", {
+  stage.slider(phrase("input → hidden"), {
+    key: "way",
+    min: 0,
+    max: 1,
+    format: (way) => `${fixed(100 * way)}%`,
+  });
+  stage.slider(phrase("width σ"), {
     min: Math.SQRT1_2 / 4,
     max: Math.SQRT1_2 * 4,
     log: true,
@@ -50,14 +56,20 @@ export function playground(stage, state) {
     { marker: CLASS_MARKERS[k], color: CLASS_COLORS[k], size: 6 },
   ]);
   const center = { marker: "cross", color: "ink", size: 5.5 };
-  stage.legend({ ...Object.fromEntries(classes), center, "boundary, o = 0.5": BOUNDARY });
+  stage.legend({
+    ...Object.fromEntries(classes),
+    [phrase("center")]: center,
+    [phrase("boundary, o = 0.5")]: BOUNDARY,
+  });
 
   /** Draw the plane, its boundary and its examples, with each point moved `way` of the way to h(x). */
   function drawMoving(boundary) {
     const { network, way } = state;
     const carried = (x) => between(x, activations(network, x), way);
     const limits = between(spaces.input, spaces.hidden, way);
-    const [title, letter] = { 0: ["input space", "x"], 1: ["hidden space", "h"] }[way] ?? ["on the way"];
+    const [title, letter] = { 0: [phrase("input space"), "x"], 1: [phrase("hidden space"), "h"] }[way] ?? [
+      phrase("on the way"),
+    ];
     const [xlabel, ylabel] = ["₁", "₂"].map((k) => (letter ? letter + k : `x${k} → h${k}`));
     Object.assign(moving, { x: limits, y: limits, title, xlabel, ylabel });
     if (way === 0) moving.regions((x) => [0.5 + TIE, outputs(network, x)[0]]);
@@ -87,11 +99,22 @@ export function playground(stage, state) {
     network.centers.forEach((w, j) => {
       plane.circle(w, network.widths[j]);
       plane.text(w, `w${subscript(j + 1)}`, { shift: [24, -16] });
-      plane.handle(`center ${j + 1}`, w, { ...center, move: (to) => state.network.centers.splice(j, 1, to) });
+      plane.handle(phrase("center <unit>", { unit: j + 1 }), w, {
+        ...center,
+        move: (to) => state.network.centers.splice(j, 1, to),
+      });
     });
     drawMoving(boundary);
     const right = X.filter((x, n) => (outputs(network, x)[0] - 0.5) * (labels[n] - 0.5) > TIE).length;
     const [v1, v2, bias] = [...network.weights.flat(), ...network.bias].map(brief);
-    stage.say(`${right} of ${X.length} right, with v₁ = ${v1}, v₂ = ${v2} and bias = ${bias}.`);
+    stage.say(
+      phrase("<right> of <total> right, with v₁ = <v1>, v₂ = <v2> and bias = <bias>.", {
+        right,
+        total: X.length,
+        v1,
+        v2,
+        bias,
+      }),
+    );
   };
 }

@@ -1,4 +1,5 @@
 // Lesson 14: drag the examples of two classes, and watch which become support vectors.
+import { phrase } from "./language.js";
 import { outputs, supportVectorMachine } from "./maths.js";
 import { CLASS_COLORS, CLASS_MARKERS, fixed } from "./plot.js";
 
@@ -22,16 +23,22 @@ export function playground(stage, state) {
     state.t.push(state.sign);
   }
 
-  stage.choice("kernel", "kernel", ["linear", "gaussian"], { names: ["linear", "Gaussian"] });
+  stage.choice(phrase("kernel"), "kernel", ["linear", "gaussian"], {
+    names: [phrase("linear"), phrase("Gaussian")],
+  });
   stage.steps("C", "C", PENALTIES);
-  stage.steps("width σ", "width", WIDTHS, (width) => (state.kernel === "linear" ? "unused" : String(width)));
-  stage.choice("a click adds t =", "sign", [-1, 1], { names: ["−1", "+1"], forClicks: true });
-  stage.button("Add a point", () => addExample(plot.waitingPlace(state.X.length)), { enabled: hasRoom });
+  stage.steps(phrase("width σ"), "width", WIDTHS, (width) =>
+    state.kernel === "linear" ? phrase("unused") : String(width),
+  );
+  stage.choice(phrase("a click adds t ="), "sign", [-1, 1], { names: ["−1", "+1"], forClicks: true });
+  stage.button(phrase("Add a point"), () => addExample(plot.waitingPlace(state.X.length)), {
+    enabled: hasRoom,
+  });
   plot.onTap(addExample);
   stage.legend({
     "t = −1": classStyle(-1),
     "t = +1": classStyle(1),
-    "boundary, o = 0": BOUNDARY,
+    [phrase("boundary, o = 0")]: BOUNDARY,
     "o = ±1": EDGE,
     "0 < α < C": { ...ON_EDGE, size: 8 },
     "α = C": { ...AT_BOUND, size: 8 },
@@ -47,16 +54,28 @@ export function playground(stage, state) {
     X.forEach((x, n) => {
       if (alphas[n] > 0) plot.dots([x], { ...(alphas[n] < C ? ON_EDGE : AT_BOUND), name: "support vector" });
       const move = (to) => Object.assign(state, { X: state.X.with(n, to), held: n });
-      plot.handle(`example ${n + 1}`, x, { ...classStyle(t[n]), size: 5.5, quiet: true, move });
+      plot.handle(phrase("example <n>", { n: n + 1 }), x, {
+        ...classStyle(t[n]),
+        size: 5.5,
+        quiet: true,
+        move,
+      });
     });
 
     const [supporting, bounded] = [(alpha) => alpha > 0, (alpha) => alpha === C].map(
       (test) => alphas.filter(test).length,
     );
-    plot.title = `wrong: ${margins.filter((margin) => margin <= 0).length} of ${X.length}`;
-    const count = `${supporting} of ${X.length} examples are support vectors, ${bounded} of them with α = C.`;
+    const [wrong, total] = [margins.filter((margin) => margin <= 0).length, X.length];
+    plot.title = phrase("wrong: <wrong> of <total>", { wrong, total });
+    const count = phrase(
+      "<supporting> of <total> examples are support vectors, <bounded> of them with α = C.",
+      { supporting, total, bounded },
+    );
     if (held === null) return stage.say(count);
     const [margin, alpha] = [margins[held], alphas[held]].map((value) => fixed(value, 2));
-    stage.say(count, `The example that you placed last has t·o = ${margin} and α = ${alpha}.`);
+    stage.say(
+      count,
+      phrase("The example that you placed last has t·o = <margin> and α = <alpha>.", { margin, alpha }),
+    );
   };
 }

@@ -1,4 +1,5 @@
 // Lessons 06 and 10: how far does a fit follow one example, and how much does it change with the noise?
+import { phrase } from "./language.js";
 import { column, fitOutputLayer, linspace, mean, normals, outputs, transpose } from "./maths.js";
 import { fixed } from "./plot.js";
 
@@ -13,7 +14,7 @@ const WITHOUT = { color: "red", width: 1.8, dash: "dashed", name: "without" };
 
 export function playground(stage, state) {
   const { X, axes, noise, held } = state;
-  const plot = stage.plot({ ...axes, xlabel: "x", ylabel: "target", height: 370 });
+  const plot = stage.plot({ ...axes, xlabel: "x", ylabel: phrase("target"), height: 370 });
   const [first, last] = [X[0][0], X.at(-1)[0]];
   const grid = linspace(first, last, 201);
   const hasRidge = state.ridge > 0;
@@ -35,14 +36,27 @@ export function playground(stage, state) {
     state.moved = true;
   }
 
-  stage.button("Fresh noise", freshNoise);
+  stage.button(phrase("Fresh noise"), freshNoise);
   if (hasRidge) {
     const format = (power) => String(Number((10 ** power).toPrecision(2)));
     const set = (power) => Object.assign(state, { ridge: 10 ** power });
-    stage.slider("ridge λ", { min: -4, max: 3, step: 0.25, get: () => Math.log10(state.ridge), set, format });
-  } else stage.slider("units M", { key: "units", min: 2, max: X.length - 1, step: 1, format: String });
-  stage.legend({ "drag this example": HELD, fit: FIT, "earlier fits": EARLIER, "true curve": TRUTH });
-  if (hasRidge) stage.legend({ "fit without the orange example": WITHOUT });
+    stage.slider(phrase("ridge λ"), {
+      min: -4,
+      max: 3,
+      step: 0.25,
+      get: () => Math.log10(state.ridge),
+      set,
+      format,
+    });
+  } else
+    stage.slider(phrase("units M"), { key: "units", min: 2, max: X.length - 1, step: 1, format: String });
+  stage.legend({
+    [phrase("drag this example")]: HELD,
+    [phrase("fit")]: FIT,
+    [phrase("earlier fits")]: EARLIER,
+    [phrase("true curve")]: TRUTH,
+  });
+  if (hasRidge) stage.legend({ [phrase("fit without the orange example")]: WITHOUT });
 
   /** Draw the fit without the held example, and return its output there. */
   function drawWithout(units) {
@@ -70,17 +84,29 @@ export function playground(stage, state) {
     const without = hasRidge && drawWithout(units);
     plot.line(curve(0), FIT);
     plot.dots(transpose([column(X, 0), t]), EXAMPLES);
-    plot.handle("example", [X[held][0], t[held]], { ...HELD, size: 7.5, along: "y", move: moveExample });
+    plot.handle(phrase("example"), [X[held][0], t[held]], {
+      ...HELD,
+      size: 7.5,
+      along: "y",
+      move: moveExample,
+    });
 
     const training = mean(t.map((target, n) => (target - atExamples[n][0]) ** 2));
     const expected = mean(grid.map((x, n) => (Math.sin(x) - onGrid[n][0]) ** 2)) + noise ** 2;
-    plot.title = `MSE: training ${fixed(training, 2)}, new data ${fixed(expected, 2)}`;
+    plot.title = phrase("MSE: training <training>, new data <expected>", {
+      training: fixed(training, 2),
+      expected: fixed(expected, 2),
+    });
     const leverage = fixed(atExamples[held].at(-1), 2);
     if (hasRidge) {
       const [residual, leftOut] = [atExamples[held][0], without].map((o) => fixed(t[held] - o, 2));
       stage.say(
-        `The orange example has leverage ${leverage}, residual ${residual} and leave-one-out residual ${leftOut}.`,
+        phrase(
+          "The orange example has leverage <leverage>, residual <residual> and leave-one-out residual <leftOut>.",
+          { leverage, residual, leftOut },
+        ),
       );
-    } else stage.say(`Move the orange example by 1, and the fit there moves by ${leverage}.`);
+    } else
+      stage.say(phrase("Move the orange example by 1, and the fit there moves by <leverage>.", { leverage }));
   };
 }

@@ -4,11 +4,12 @@ import numpy as np
 
 from rbflib.methods.output_layer import fit_output_layer
 from rbflib.network import RBFNetwork
+from rbflib.teaching.language import later, say
 from rbflib.teaching.playgrounds.playground import Playground
 
 NOISE = 0.3
 HELD = 10  # the example that can be dragged
-ALT = "Noisy examples of a sine wave, and a fit. Paler fits, made with other noise, lie around it."
+ALT = later("Noisy examples of a sine wave, and a fit. Paler fits, made with other noise, lie around it.")
 
 
 def play(n_units: int, ridge: float = 0) -> Playground:
@@ -24,4 +25,6 @@ def play(n_units: int, ridge: float = 0) -> Playground:
     axes = {"x": (-0.2, 10.2), "y": (-2.5, 2.5)}
 
     data = {"X": X, "t": t[:, 0], "earlier": samples.T[1:], "noise": NOISE, "held": HELD, "axes": axes}
-    return Playground("noise", ALT, network=network, units=n_units, ridge=ridge, seed=0, moved=False, **data)
+    return Playground(
+        "noise", say(ALT), network=network, units=n_units, ridge=ridge, seed=0, moved=False, **data
+    )

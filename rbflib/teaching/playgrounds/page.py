@@ -5,9 +5,22 @@ import re
 from pathlib import Path
 from typing import Any
 
+from rbflib.teaching.language import SCRIPT_PHRASE, current_language, say, translated
+
 FOLDER = Path(__file__).parent
 IMPORT = re.compile(r'^import (\{[^}]*\}) from "\./(\w+)\.js";', re.MULTILINE)
 EXPORT = re.compile(r"^export (?=(?:async function|function|const|class) (\w+))", re.MULTILINE)
+
+
+def translated_script(source: str) -> str:
+    """Return JavaScript with each `phrase("...")` in the current language."""
+
+    def in_place(call: re.Match[str]) -> str:
+        english = json.loads(call[1])
+        return call[0] if (theirs := translated(english)) == english else f"phrase({_literal(theirs)}"
+
+    source = source.replace('const LANGUAGE = "en"', f"const LANGUAGE = {_literal(current_language())}")
+    return SCRIPT_PHRASE.sub(in_place, source)
 
 
 def linked(*names: str) -> str:
@@ -15,7 +28,7 @@ def linked(*names: str) -> str:
     scripts: dict[str, str] = {}
 
     def add(name: str) -> None:
-        source = (FOLDER / f"{name}.js").read_text(encoding="utf-8")
+        source = translated_script((FOLDER / f"{name}.js").read_text(encoding="utf-8"))
         for _, needed in IMPORT.findall(source):
             add(needed)
         body = EXPORT.sub("", IMPORT.sub(r"const \1 = modules.\2;", source))
@@ -45,11 +58,12 @@ def widget_module(name: str) -> str:
     return f"{script(name, 'notebook')}\nexport default modules.notebook.widget(playground, css);"
 
 
-def static_html(name: str, state: dict[str, Any], alt: str = "A picture that you can change.") -> str:
+def static_html(name: str, state: dict[str, Any], alt: str = "") -> str:
     """Return the playground as a piece of a UTF-8 web page, which needs no other file and no kernel.
 
     Its outer element keeps the reader's last change as the property `state`.
     """
+    alt = alt or say("A picture that you can change.")
     return f"""<div class="rbf-playground-holder"><script>(() => {{
 {script(name, "stage")}
 const holder = document.currentScript.parentElement, tell = (state) => {{ holder.state = state; }};

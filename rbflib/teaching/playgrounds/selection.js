@@ -1,4 +1,5 @@
 // Lesson 08: choose units one at a time, and watch everything else lose its projection on each.
+import { phrase } from "./language.js";
 import {
   activations,
   argmax,
@@ -33,10 +34,12 @@ export function playground(stage, state) {
   const xticks = linspace(...axes.x, 7).map((x) => [x, fixed(x)]);
   const [fit, residuals, bumps, ratios] = [
     { y: axes.y, ylabel: axes.ylabel },
-    { y: [-130, 130], ylabel: "residual" },
-    { y: [-0.8, 1.1], ylabel: "value" },
-    { ylabel: "ratio" },
-  ].map((options, n) => stage.plot({ ...axes, xticks, height: 225, stacked: 175, sharesX: n < 3, ...options }));
+    { y: [-130, 130], ylabel: phrase("residual") },
+    { y: [-0.8, 1.1], ylabel: phrase("value") },
+    { ylabel: phrase("ratio") },
+  ].map((options, n) =>
+    stage.plot({ ...axes, xticks, height: 225, stacked: 175, sharesX: n < 3, ...options }),
+  );
 
   // A column holds a curve's values at the examples, and then on the grid, for drawing. The last column
   // starts as the targets and zeros. It ends as the residuals and minus the fit.
@@ -109,21 +112,25 @@ export function playground(stage, state) {
   };
   for (const kind of ["pointerdown", "keydown"]) ratios.box.addEventListener(kind, grab, { capture: true });
 
-  stage.button("Add the orange one", () => add(state.candidate), { enabled: () => canAdd(state.candidate) });
-  stage.button("Add the best candidate", () => add(argmax(ratiosNow())), { enabled: hasRoom });
-  stage.button("Undo", () => keep(state.chosen.length - 1), { enabled: () => state.chosen.length > 0 });
-  stage.choice("width σ", "width", [2, 4, 8], { after: () => keep(0) });
+  stage.button(phrase("Add the orange one"), () => add(state.candidate), {
+    enabled: () => canAdd(state.candidate),
+  });
+  stage.button(phrase("Add the best candidate"), () => add(argmax(ratiosNow())), { enabled: hasRoom });
+  stage.button(phrase("Undo"), () => keep(state.chosen.length - 1), {
+    enabled: () => state.chosen.length > 0,
+  });
+  stage.choice(phrase("width σ"), "width", [2, 4, 8], { after: () => keep(0) });
   for (const plot of [fit, residuals, bumps, ratios]) {
     plot.cell.style.flexBasis = "320px"; // two in a row
     plot.onTap(([x]) => add(nearest(x)));
   }
   stage.legend({
-    fit: FIT,
-    "your centers": YOURS,
-    "OLS's centers": GREEDY,
-    candidates: OTHERS,
-    "one candidate's q": ORTHOGONAL,
-    "its whole bump h": WHOLE_BUMP,
+    [phrase("fit")]: FIT,
+    [phrase("your centers")]: YOURS,
+    [phrase("OLS's centers")]: GREEDY,
+    [phrase("candidates")]: OTHERS,
+    [phrase("one candidate's q")]: ORTHOGONAL,
+    [phrase("its whole bump h")]: WHOLE_BUMP,
   });
 
   /** While a unit is being added, only a part of each projection has gone. */
@@ -137,12 +144,20 @@ export function playground(stage, state) {
   function drawRatios() {
     const all = ratiosNow();
     const place = (row) => [inputs[row], all[row]];
-    ratios.title = `error reduction ratio: ${fixed(all[state.candidate], 3)} at ${fixed(inputs[state.candidate], 1)} ms`;
+    ratios.title = phrase("error reduction ratio: <ratio> at <time> ms", {
+      ratio: fixed(all[state.candidate], 3),
+      time: fixed(inputs[state.candidate], 1),
+    });
     ratios.y = [0, Math.max(1.1 * Math.max(...all), state.chosen.length < 3 ? 0.5 : 0.05)];
     inputs.forEach((x, row) => {
       ratios.line([[x, 0], place(row)], { ...OTHERS, width: 1.6, name: "ratio" });
     });
-    ratios.handle("candidate", place(state.candidate), { color: "orange", along: "x", move: pointAt, press });
+    ratios.handle(phrase("candidate"), place(state.candidate), {
+      color: "orange",
+      along: "x",
+      move: pointAt,
+      press,
+    });
   }
 
   return () => {
@@ -154,7 +169,7 @@ export function playground(stage, state) {
       rows.map((row) => [inputs[row], axes.y[0] + part * (axes.y[1] - axes.y[0])]);
     state.network = network;
 
-    fit.title = `the fit with M = ${M}`;
+    fit.title = phrase("the fit with M = <M>", { M });
     fit.dots(beside(targets), EXAMPLES);
     fit.line(asCurve(columns[N], -1, mean(targets)), FIT);
     fit.dots(marks(chosen, 0.04), YOURS);
@@ -162,21 +177,24 @@ export function playground(stage, state) {
 
     const q = atExamples(columns[candidate]);
     const b = share(q, t) && dot(q, columns[N]) / dot(q, q);
-    residuals.title = "the residuals, and b times q";
+    residuals.title = phrase("the residuals, and b times q");
     residuals.line(asCurve(columns[N], 0), ZERO);
     residuals.dots(beside(columns[N]), { ...EXAMPLES, name: "residual" });
     residuals.line(asCurve(columns[candidate], b), ORTHOGONAL);
 
-    bumps.title = `orthogonal parts of ${shownBumps.size} candidates`;
+    bumps.title = phrase("orthogonal parts of <count> candidates", { count: shownBumps.size });
     for (const row of shownBumps) bumps.line(asCurve(columns[row]), OTHERS);
     bumps.line(asCurve(columns[candidate]), { ...ORTHOGONAL, name: "orthogonal part" });
     bumps.line(asCurve(yours[0][candidate]), WHOLE_BUMP);
 
     drawRatios();
     const [mine, theirs] = [yours[M], greedy[M]].map((each) => fixed(unexplained(each), 3));
-    const result = `You leave ${mine} of the energy unexplained, and OLS leaves ${theirs}.`;
-    if (!M) stage.say("Click in any panel to add the candidate there.");
-    else if (mine < theirs) stage.say(result, "You beat OLS.");
+    const result = phrase("You leave <mine> of the energy unexplained, and OLS leaves <theirs>.", {
+      mine,
+      theirs,
+    });
+    if (!M) stage.say(phrase("Click in any panel to add the candidate there."));
+    else if (mine < theirs) stage.say(result, phrase("You beat OLS."));
     else stage.say(result);
   };
 }

@@ -4,10 +4,11 @@ import numpy as np
 
 from rbflib.datasets import load_motorcycle
 from rbflib.network import RBFNetwork
+from rbflib.teaching.language import later, say
 from rbflib.teaching.playgrounds.playground import Playground
 
 WIDTH = 4
-ALT = (
+ALT = later(
     "Before the first unit: the flat fit, its residuals, the candidates' bumps, and each one's error "
     "reduction ratio. The ratios are largest in the dip, at 21 ms."
 )
@@ -20,7 +21,7 @@ def play() -> Playground:
     candidates = RBFNetwork(X, WIDTH, np.zeros((len(X), 1)), [targets.mean()])
     H = candidates.hidden(X)
     best = int(np.argmax((t @ H) ** 2 / (H**2).sum(axis=0)))
-    axes = {"x": (0, 60), "y": (-160, 110), "xlabel": "time (ms)", "ylabel": "acceleration (g)"}
+    axes = {"x": (0, 60), "y": (-160, 110), "xlabel": say("time (ms)"), "ylabel": say("acceleration (g)")}
     network = candidates.select_units(np.zeros(len(X), dtype=bool))
     state = {"X": X, "T": targets[:, None], "axes": axes, "width": WIDTH, "chosen": [], "candidate": best}
-    return Playground("selection", ALT, network=network, **state)
+    return Playground("selection", say(ALT), network=network, **state)

@@ -1,4 +1,5 @@
 // Lesson 12: drag the points of a spline, and change its shape and its smoothing.
+import { phrase } from "./language.js";
 import { clamp, dot, linspace, outputs, rmsError, spline } from "./maths.js";
 import { fixed } from "./plot.js";
 
@@ -11,21 +12,42 @@ const RESIDUAL = { color: "red", width: 1.5 };
 
 export function playground(stage, state) {
   const { x, y } = state.axes;
-  const curves = stage.plot({ x, y, xlabel: "x", ylabel: "output o", height: 350, stacked: 290, grow: 3 });
-  const bending = stage.plot({ x, xlabel: "x", ylabel: "second derivative o″", height: 350, stacked: 200 });
+  const curves = stage.plot({
+    x,
+    y,
+    xlabel: "x",
+    ylabel: phrase("output o"),
+    height: 350,
+    stacked: 290,
+    grow: 3,
+  });
+  const bending = stage.plot({
+    x,
+    xlabel: "x",
+    ylabel: phrase("second derivative o″"),
+    height: 350,
+    stacked: 200,
+  });
   const grid = linspace(...x, 501);
   const step = grid[1] - grid[0];
 
-  stage.choice("shape", "shape", ["cubic", "multiquadric", "Gaussian"]);
+  stage.choice(phrase("shape"), "shape", ["cubic", "multiquadric", "Gaussian"], {
+    names: [phrase("cubic"), phrase("multiquadric"), phrase("Gaussian")],
+  });
   stage.steps("λ", "smoothing", SMOOTHINGS);
-  stage.slider("width σ", {
+  stage.slider(phrase("width σ"), {
     key: "width",
     min: 0.2,
     max: 1.5,
     step: 0.05,
-    format: (width) => (state.shape === "cubic" ? "unused" : fixed(width, 2)),
+    format: (width) => (state.shape === "cubic" ? phrase("unused") : fixed(width, 2)),
   });
-  stage.legend({ points: POINTS, "your curve": CURVE, "natural cubic spline": NATURAL, residuals: RESIDUAL });
+  stage.legend({
+    [phrase("points")]: POINTS,
+    [phrase("your curve")]: CURVE,
+    [phrase("natural cubic spline")]: NATURAL,
+    [phrase("residuals")]: RESIDUAL,
+  });
 
   /** The curve, its second derivative by differences, and R = ∫ o″² dx / 12 over the picture. */
   function measure(network) {
@@ -44,7 +66,7 @@ export function playground(stage, state) {
     const [point, fitted] = [T[n], outputs(network, [at])].map(([height]) => [at, height]);
     const [low, high] = [(X[n - 1]?.[0] ?? x[0]) + GAP, (X[n + 1]?.[0] ?? x[1]) - GAP];
     curves.line([point, fitted], RESIDUAL);
-    curves.handle(`point ${n + 1}`, point, {
+    curves.handle(phrase("point <n>", { n: n + 1 }), point, {
       ...POINTS,
       move: ([input, target]) => {
         X[n] = [clamp(input, low, high)];
@@ -62,15 +84,20 @@ export function playground(stage, state) {
       const reach = Math.max(1.1 * yours.sharpest, 1.1 * natural.sharpest, 5);
       bending.y = [-reach, reach];
     }
-    curves.title = `RMS error: ${fixed(rmsError(state.network, X, T), 2)}`;
+    curves.title = phrase("RMS error: <error>", { error: fixed(rmsError(state.network, X, T), 2) });
     curves.line(natural.curve, NATURAL);
     curves.line(yours.curve, { ...CURVE, name: "curve" });
     X.forEach(drawPoint);
-    bending.title = "the bending";
+    bending.title = phrase("the bending");
     bending.curve(() => 0, { color: "light", width: 1 });
     bending.line(natural.bend, NATURAL);
     bending.line(yours.bend, { ...CURVE, name: "bending" });
     const [mine, least] = [yours, natural].map(({ roughness }) => fixed(roughness, 2));
-    stage.say(`Within the picture, your curve has R = ${mine}, and the natural spline has R = ${least}.`);
+    stage.say(
+      phrase("Within the picture, your curve has R = <mine>, and the natural spline has R = <least>.", {
+        mine,
+        least,
+      }),
+    );
   };
 }

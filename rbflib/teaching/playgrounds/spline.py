@@ -3,9 +3,12 @@
 import numpy as np
 
 from rbflib.methods.interpolation import Interpolation
+from rbflib.teaching.language import later, say
 from rbflib.teaching.playgrounds.playground import Playground
 
-ALT = "A cubic spline through seven points. Its second derivative is a broken line, and 0 outside the points."
+ALT = later(
+    "A cubic spline through seven points. Its second derivative is a broken line, and 0 outside the points."
+)
 
 
 def play() -> Playground:
@@ -15,5 +18,5 @@ def play() -> Playground:
     network = Interpolation("cubic").train(X, T)
     axes = {"x": (0, 10), "y": (-3, 3)}
     return Playground(
-        "spline", ALT, network=network, X=X, T=T, axes=axes, shape="cubic", smoothing=0, width=1
+        "spline", say(ALT), network=network, X=X, T=T, axes=axes, shape="cubic", smoothing=0, width=1
     )

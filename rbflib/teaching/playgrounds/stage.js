@@ -1,5 +1,6 @@
 // All that surrounds a playground's plots: its controls, its legend, its line of results, and its state.
 // A playground is a function (stage, state) that sets these up and returns the function that draws a frame.
+import { phrase } from "./language.js";
 import { element, fixed, isBare, Plot, swatch } from "./plot.js";
 import { letScrollPast } from "./touch.js";
 
@@ -15,7 +16,16 @@ const keeping = (keys) => (event) => {
 
 class Stage {
   constructor(root, state, tell) {
-    Object.assign(this, { root, state, tell, plots: [], updates: [], dragging: null, playing: null, shrink: 1 });
+    Object.assign(this, {
+      root,
+      state,
+      tell,
+      plots: [],
+      updates: [],
+      dragging: null,
+      playing: null,
+      shrink: 1,
+    });
     const row = (name) => element(root, "div", { className: `rbf-row rbf-${name}` });
     [this.controls, this.panels, this.key] = ["controls", "panels", "legend"].map(row);
     this.status = element(root, "div", { className: "rbf-status" });
@@ -35,7 +45,10 @@ class Stage {
     this.shrink = 1;
     this.draw();
     if (this.root.clientWidth > NARROW || window !== window.top) return; // a frame grows with what it holds
-    while (this.root.offsetHeight > document.documentElement.clientHeight - SPARE && this.shrink > LEAST_SHRINK) {
+    while (
+      this.root.offsetHeight > document.documentElement.clientHeight - SPARE &&
+      this.shrink > LEAST_SHRINK
+    ) {
       this.shrink -= 0.04;
       for (const plot of this.plots) plot.resize();
     }
@@ -101,7 +114,7 @@ class Stage {
   toggle(label, key) {
     const pressed = () => this.state[key];
     this.button(label, () => Object.assign(this.state, { [key]: !pressed() }), { pressed });
-    this.setting(label, () => (pressed() ? "on" : "off"));
+    this.setting(label, () => (pressed() ? phrase("on") : phrase("off")));
   }
 
   /** A row of buttons that sets `state[key]` to one of `options`, and then calls `after`.
@@ -126,7 +139,11 @@ class Stage {
     const range = log
       ? { min: 0, max: SLIDER_STEPS }
       : { min, max, step: step ?? (max - min) / SLIDER_STEPS };
-    const input = element(holder, "input", { type: "range", ...range, onkeydown: keeping(/^(Arrow|Home|End|Page)/) });
+    const input = element(holder, "input", {
+      type: "range",
+      ...range,
+      onkeydown: keeping(/^(Arrow|Home|End|Page)/),
+    });
     const shown = element(holder, "span", { className: "rbf-value" });
     input.setAttribute("aria-label", label);
     input.oninput = () => {
@@ -171,9 +188,9 @@ class Stage {
   }
 
   /** A button that plays and pauses. */
-  player(step, { interval, label = "Play", enabled } = {}) {
+  player(step, { interval, label = phrase("Play"), enabled } = {}) {
     const toggle = () => (this.playing ? this.stop() : this.play(step, interval));
-    this.button(() => (this.playing ? "Pause" : label), toggle, { enabled });
+    this.button(() => (this.playing ? phrase("Pause") : label), toggle, { enabled });
   }
 }
 
@@ -188,7 +205,7 @@ export function mount(holder, playground, { css, alt, start, state = start, tell
 
   const stage = new Stage(root, structuredClone(state), tell);
   stage.frame = playground(stage, stage.state);
-  stage.button("Reset", () => stage.load(start));
+  stage.button(phrase("Reset"), () => stage.load(start));
   stage.fit();
   let width = root.clientWidth;
   const observer = new ResizeObserver(() => {

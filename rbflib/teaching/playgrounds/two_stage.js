@@ -1,4 +1,5 @@
 // Lesson 05: drag the first centers, add points, and step through assign, move, widths and weights.
+import { phrase } from "./language.js";
 import {
   argmax,
   clusterMeans,
@@ -92,13 +93,16 @@ export function playground(stage, state) {
     restart();
   }
 
-  stage.button("Assign", assign, { enabled: () => after("place", "move") });
-  stage.button("Move", move, { enabled: () => after("assign") && !atRest() });
-  stage.button("Widths", widths, { enabled: () => after("assign", "move") });
-  stage.button("Weights", weights, { enabled: () => after("widths") });
+  stage.button(phrase("Assign"), assign, { enabled: () => after("place", "move") });
+  stage.button(phrase("Move"), move, { enabled: () => after("assign") && !atRest() });
+  stage.button(phrase("Widths"), widths, { enabled: () => after("assign", "move") });
+  stage.button(phrase("Weights"), weights, { enabled: () => after("widths") });
   stage.player(nextStep, { interval: 400, enabled: () => !after("weights") });
-  stage.choice("width rule", "rule", Object.keys(RULES), { after: changeRule });
-  stage.slider("units", {
+  stage.choice(phrase("width rule"), "rule", Object.keys(RULES), {
+    names: [phrase("spread"), phrase("neighbors"), phrase("common")],
+    after: changeRule,
+  });
+  stage.slider(phrase("units"), {
     min: 2,
     max: MOST_UNITS,
     step: 1,
@@ -106,37 +110,46 @@ export function playground(stage, state) {
     set: setCount,
     format: String,
   });
-  stage.choice("a click adds class", "label", [0, 1], { forClicks: true });
-  stage.button("Add a point", () => addPoint(plot.waitingPlace(state.added.length)), { enabled: hasRoom });
+  stage.choice(phrase("a click adds class"), "label", [0, 1], { forClicks: true });
+  stage.button(phrase("Add a point"), () => addPoint(plot.waitingPlace(state.added.length)), {
+    enabled: hasRoom,
+  });
   plot.onTap(addPoint);
   stage.legend({
-    "class 0": classStyle(0),
-    "class 1": classStyle(1),
-    center: CENTER,
-    "its cluster": SPOKE,
-    "its track": TRACK,
-    "its width": WIDTH,
+    [phrase("class <label>", { label: 0 })]: classStyle(0),
+    [phrase("class <label>", { label: 1 })]: classStyle(1),
+    [phrase("center")]: CENTER,
+    [phrase("its cluster")]: SPOKE,
+    [phrase("its track")]: TRACK,
+    [phrase("its width")]: WIDTH,
   });
 
   function report() {
     const { network, changed, clusterOf } = state;
     const list = (values) => values.map((value) => fixed(value, 2)).join(", ");
-    if (after("place")) return "Drag the centers, or click to add points. Then press Assign.";
-    if (after("move")) return "Each center has moved to the mean of its cluster.";
-    if (after("widths")) return `Widths: ${list(network.widths)}.`;
+    if (after("place")) return phrase("Drag the centers, or click to add points. Then press Assign.");
+    if (after("move")) return phrase("Each center has moved to the mean of its cluster.");
+    if (after("widths")) return phrase("Widths: <widths>.", { widths: list(network.widths) });
     if (after("weights"))
-      return `Weights to the output of class 1: ${list(network.weights.map(([, v]) => v))}.`;
+      return phrase("Weights to the output of class 1: <weights>.", {
+        weights: list(network.weights.map(([, v]) => v)),
+      });
     const empty = centers().length - new Set(clusterOf).size;
-    const news = changed ? `Examples that joined a new cluster: ${changed}.` : "K-means is at rest.";
-    return empty ? `${news}\nCenters without examples: ${empty}.` : news;
+    const news = changed
+      ? phrase("Examples that joined a new cluster: <changed>.", { changed })
+      : phrase("K-means is at rest.");
+    return empty ? `${news}\n${phrase("Centers without examples: <empty>.", { empty })}` : news;
   }
 
   function title(X, classes) {
-    if (after("place")) return "the first centers";
+    if (after("place")) return phrase("the first centers");
     const J = sum(X.map((x, n) => squaredDistance(x, centers()[state.clusterOf[n]])));
     if (!after("weights")) return `J = ${fixed(J, 1)}`;
     const wrong = X.filter((x, n) => argmax(outputs(state.network, x)) !== classes[n]).length;
-    return `J = ${fixed(J, 1)}, training set: ${fixed((100 * wrong) / X.length, 1)}% wrong`;
+    return phrase("J = <J>, training set: <share>% wrong", {
+      J: fixed(J, 1),
+      share: fixed((100 * wrong) / X.length, 1),
+    });
   }
 
   return () => {
@@ -151,7 +164,10 @@ export function playground(stage, state) {
       if (!after("weights")) plot.line([...state.tracks.map((all) => all[j]), center], TRACK);
       if (after("widths", "weights"))
         plot.circle(center, network.widths[j], { ...WIDTH, name: `width ${j + 1}` });
-      plot.handle(`center ${j + 1}`, center, { ...CENTER, move: (to) => restart(centers().with(j, to)) });
+      plot.handle(phrase("center <unit>", { unit: j + 1 }), center, {
+        ...CENTER,
+        move: (to) => restart(centers().with(j, to)),
+      });
     });
     network.centers.forEach((center, j) => {
       plot.text(center, j + 1, { shift: [15, -15], strong: true });
@@ -161,7 +177,7 @@ export function playground(stage, state) {
         state.added[n].point = to;
         restart();
       };
-      plot.handle(`added point ${n + 1}`, point, {
+      plot.handle(phrase("added point <n>", { n: n + 1 }), point, {
         ...classStyle(label),
         size: 5,
         move: moveTo,

@@ -1,0 +1,43 @@
+"""A notebook or a page in another language."""
+
+import copy
+import re
+
+from nbformat import NotebookNode
+
+from rbflib.teaching.language import ENGLISH
+from tools.translate import Translate
+from tools.translate.catalogs import translator
+from tools.translate.code import program_words, translate_code
+from tools.translate.prose import translate_prose
+
+# A notebook's first code cell ends with this. Colab drops metadata, and an environment stays behind.
+SWITCH = '\n\nfrom rbflib.teaching import use_language\n\nuse_language("{}")'
+SWITCHED = re.compile(r"""^use_language\(["'](\w+)["']\)""", re.MULTILINE)
+
+
+def translate_cells(notebook: NotebookNode, translate: Translate) -> None:
+    """Translate a notebook in place. A master's wrong answers are only for its tests."""
+    cells = [cell for cell in notebook.cells if "wrong-answer" not in cell.metadata.get("tags", [])]
+    reserved = program_words(cell.source for cell in cells if cell.cell_type != "markdown")
+    for cell in cells:
+        if cell.cell_type == "markdown":
+            cell.source = translate_prose(cell.source, translate)
+        else:
+            cell.source = translate_code(cell.source, translate, reserved)
+
+
+def in_language(notebook: NotebookNode, unit: str, language: str) -> NotebookNode:
+    """Return a lesson or a master, translated by the catalog of `unit`. Stored outputs stay as they were."""
+    if language == ENGLISH:
+        return notebook
+    notebook = copy.deepcopy(notebook)
+    translate_cells(notebook, translator(unit, language))
+    if first := next((cell for cell in notebook.cells if cell.cell_type == "code"), None):
+        first.source = first.source.rstrip() + SWITCH.format(language)
+    return notebook
+
+
+def language_of(notebook: NotebookNode) -> str:
+    found = (SWITCHED.search(cell.source) for cell in notebook.cells if cell.cell_type == "code")
+    return next((switch[1] for switch in found if switch), ENGLISH)
