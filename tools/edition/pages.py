@@ -18,7 +18,7 @@ MANUAL = {
     "For students": ["install", "project"],
     "The library": ["library", "accuracy", "performance"],
     "For lecturers": [
-        *["lecturers", "publishing", "book", "hub"],
+        *["lecturers", "publishing", "book", "hub", "tested"],
         *["homework", "grading", "gradebook", "copying", "exams", "questions"],
     ],
     "For contributors": ["contributing"],
