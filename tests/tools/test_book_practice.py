@@ -159,22 +159,24 @@ def test_a_round_on_three_lessons_is_failed_once_resumed_and_brings_the_miss_bac
         phone.get_by_text("Worked solution", exact=True).tap()
         phone.wait_for_function("!document.querySelector('.stage').innerText.includes('\\\\(')")
         assert phone.evaluate("document.documentElement.scrollWidth") <= 390
+        boxes = [formula.bounding_box() for formula in stage(phone).locator("li > p mjx-container").all()]
+        assert all(box["x"] + box["width"] <= 390 for box in boxes)
         assert stage(phone).locator("mjx-container:not(:has(math)), [data-mjx-error]").count() == 0
         targets = stage(phone).locator("button, summary, .option, input:not([type])").all()
         assert min(target.bounding_box()["height"] for target in targets) >= 44
         tap(phone, "Next question" if number < 6 else "See your score")
     stage(phone).get_by_role("heading", name=f"You scored {points - 1} of {points}").wait_for()
-    assert "02 · Lesson: 1 of 3 right, 1 missed" in phone.locator(".record").inner_text()
+    assert "02 · Lesson (1 of 3 right, 1 missed" in phone.locator(".record").inner_text()
 
     tap(phone, "Another round")
     template, again = on_screen(phone, 1)
     assert template == failed and again.wording != question.wording
     answer_by_touch(phone, again)
-    assert "02 · Lesson: 2 of 3 right, 0 missed" in phone.locator(".record").inner_text()
+    assert "02 · Lesson (2 of 3 right, 0 missed" in phone.locator(".record").inner_text()
     phone.once("dialog", lambda dialog: dialog.accept())
     tap(phone, "Clear my progress")
     phone.reload()
-    assert "02 · Lesson: 0 of 3 right, 0 missed" in phone.locator(".record").inner_text()
+    assert "02 · Lesson (0 of 3 right, 0 missed" in phone.locator(".record").inner_text()
 
 
 @pytest.mark.slow
@@ -205,7 +207,7 @@ def test_a_lessons_round_is_played_by_keyboard_and_counts_on_the_practice_page(p
         tap(phone, "Skip this question")
     assert "Not yet" in stage(phone).inner_text()
     visit(phone, site, "practice")
-    assert "09 · Lesson: 0 of 2 right, 2 missed" in phone.locator(".record").inner_text()
+    assert "09 · Lesson (0 of 2 right, 2 missed" in phone.locator(".record").inner_text()
 
 
 @pytest.mark.slow

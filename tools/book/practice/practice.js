@@ -18,7 +18,7 @@
     finish: "See your score",
     leave: "Leave this round",
     score: "You scored <won> of <points>",
-    topicScore: "<title>: <won> of <points>",
+    topicScore: "<title> (<won> of <points>)",
     readyForLesson: "You are ready to go on, and for this lesson's homework if it has any.",
     notReady: "Not yet. Read again what you missed, and try another round. It starts with those topics.",
     someMissed: "The topics that you missed come first in your next round.",
@@ -27,7 +27,7 @@
     again: "Another round",
     chooseAgain: "Choose lessons",
     progress: "Your progress",
-    lessonProgress: "<title>: <right> of <count> right, <missed> missed",
+    lessonProgress: "<title> (<right> of <count> right, <missed> missed)",
     right: "✓ Right",
     missed: "✗ Missed",
     new: "Not tried",
@@ -304,7 +304,7 @@
     );
   }
 
-  const mark = (state) => make("span", { className: `mark ${state}` }, WORDS[state]);
+  const mark = (state) => make("span", { className: `state ${state}` }, WORDS[state]);
 
   function showRecord() {
     if (lesson) return;

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 import shutil
 from functools import partial
 from pathlib import Path
@@ -14,6 +15,7 @@ from tools.mathjax import to_typeset
 
 DRAWS = 20
 STATIC = ("practice.css", "practice.js", "progress.js")
+SHORT_FORMULA = 24  # characters of TeX
 
 inline = partial(to_typeset, inline=True)
 
@@ -29,6 +31,25 @@ def draws(template: Template) -> dict[int, Question]:
     return dict(found.values())
 
 
+def _breakable(page: str) -> str:
+    r"""Cut long formulas before their signs. MathJax breaks no line, and a phone would hide the result.
+
+    >>> print(_breakable(r"\(e = 1\), so \(o = \sqrt{1.25 + 2.75} - 1.5\)"))
+    \(e = 1\), so \(o\)\({} = \sqrt{1.25 + 2.75}\)\({} - 1.5\)
+    """
+
+    def cut(formula: re.Match[str]) -> str:
+        if len(formula[1]) <= SHORT_FORMULA:
+            return formula[0]
+        pieces = [""]
+        for term in re.split(r"(?= [=+-] )", formula[1]):
+            is_open = pieces[-1].count("{") > pieces[-1].count("}")
+            pieces += [pieces.pop() + term] if is_open or not pieces[-1] else ["{}" + term]
+        return "".join(rf"\({piece}\)" for piece in pieces)
+
+    return re.sub(r"\\\((.*?)\\\)", cut, page)
+
+
 def _part(part: Part) -> dict[str, Any]:
     shown = {"asks": inline(part.asks), "answer": part.answer}
     if isinstance(part, Choice):
@@ -42,7 +63,7 @@ def _question(question: Question) -> dict[str, Any]:
     return {
         "text": to_typeset(question.text),
         "parts": [_part(part) for part in question.parts],
-        "steps": [to_typeset(step) for step in question.steps],
+        "steps": [_breakable(to_typeset(step)) for step in question.steps],
         "note": inline(ROUNDING) if question.has_decimals else "",
     }
 
