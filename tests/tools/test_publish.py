@@ -6,12 +6,14 @@ import re
 import shutil
 import subprocess
 import sys
+import tomllib
 import zipfile
 from dataclasses import replace
 
 import nbformat
 import pytest
 
+from rbflib.teaching.practice.catalog import select
 from tools import ROOT, git
 from tools.edition import read_edition
 from tools.edition.pages import MANUAL, edition_pages
@@ -110,6 +112,13 @@ def test_nothing_that_is_meant_for_the_lecturer_is_published(site):
     assert [name for name, content in files.items() if SECRET.encode() in content] == []
     private = r"hw(?!01\.|01_solutions|02\.)|/(0[03-8]|1\d)_|grad(e|ing)|copying|tests/|instructor"
     assert [name for name in files if re.search(private, name)] == []
+
+
+@pytest.mark.slow
+def test_practice_keeps_to_the_chosen_lessons(site):
+    chosen = {template.name for template in select(tomllib.loads(COURSE)["lessons"])}
+    scripts = {path.stem for path in site.glob("practice/*.js")}
+    assert scripts == chosen | {"practice", "progress", "topics"}
 
 
 @pytest.mark.slow
