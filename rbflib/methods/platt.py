@@ -15,7 +15,7 @@ from rbflib._numerics.scaling import Scaling
 from rbflib._support.checks import Array, check_count, check_number
 from rbflib._support.guards import warn, warn_overshot
 from rbflib.methods.goals import warn_goal_missed
-from rbflib.methods.platt_stream import Rule, Stream
+from rbflib.methods.platt_stream import FEWEST_EXAMPLES, Rule, Stream
 from rbflib.methods.trainer import Fitted, Step, Trainer
 from rbflib.network import RBFNetwork
 from rbflib.radial import GAUSSIAN
@@ -118,8 +118,9 @@ class Platt(Trainer[ExampleStep]):
     learning_rate : float or None
         A number is the plain step on one example's error. None measures a center's move in widths and the
         residual in the targets' spread, takes 0.05 in those units, and shortens a step that would overshoot.
-    epochs : int
-        Passes over the data. Time runs on from one pass to the next.
+    epochs : int or None
+        Passes over the data. Time runs on from one pass to the next. None is one, but an estimator's `fit`
+        goes over a small table until it has seen 300 examples.
     goal : float or None
         If given, the run ends after the first pass that leaves a mean squared error of at most this on all of
         X, and warns if none does.
@@ -139,18 +140,19 @@ class Platt(Trainer[ExampleStep]):
     tau: float | None = None
     kappa: float = 0.87
     learning_rate: float | None = None
-    epochs: int = 1
+    epochs: int | None = None
     goal: float | None = None
     max_units: int = 1000
 
     streams = True
 
     def _run(self, X: Array, T: Array) -> Iterator[ExampleStep]:
-        return self._epochs(Stream.begin(X, T, self.epochs), X, T)
+        return self._epochs(Stream.begin(X, T, self.epochs or 1), X, T)
 
     def _epochs(self, stream: Stream, X: Array, T: Array) -> Iterator[ExampleStep]:
         """Present the examples again and again, until the error goal is met."""
-        for _ in range(self.epochs):
+        epochs = self.epochs or 1
+        for _ in range(epochs):
             yield from self._one_pass(stream, X, T)
             if self.goal is not None and stream.network.mean_squared_error(X, T) <= self.goal:
                 return
@@ -158,9 +160,7 @@ class Platt(Trainer[ExampleStep]):
         if self.learning_rate and stream.network.error(X, T) > len(X) * spread(T) ** 2:
             warn_overshot(self.learning_rate)
         elif self.goal is not None:
-            warn_goal_missed(
-                self, self.goal, stream.network.mean_squared_error(X, T), f"epochs={self.epochs}"
-            )
+            warn_goal_missed(self, self.goal, stream.network.mean_squared_error(X, T), f"epochs={epochs}")
 
     def _one_pass(self, stream: Stream, X: Array, T: Array) -> Iterator[ExampleStep]:
         """Yield the steps of `learn`, and move the stream on with them."""
@@ -178,15 +178,17 @@ class Platt(Trainer[ExampleStep]):
         if weights is not None:
             return super().fitted(X, T, weights, targets)
         order = np.random.default_rng(0).permutation(len(X))
+        if self.epochs is None:
+            order = np.resize(order, max(len(X), FEWEST_EXAMPLES))
         X, T = self._checked(X[order], T[order])
-        stream = Stream.begin(X, T, self.epochs, targets)
+        stream = Stream.begin(X, T, self.epochs or 1, targets)
         deque(self._epochs(stream, *stream.standardized(X, T)), maxlen=0)
         return Fitted(stream.raw_network, stream=stream)
 
     def streamed(self, stream: Stream | None, X: Array, T: Array, targets: Scaling | None) -> Fitted:
         """Learn from one more chunk, in order. `stream` stays as it is, so a failure loses nothing."""
         X, T = self._checked(X, T)
-        if self.epochs != 1 or self.goal is not None:
+        if self.epochs not in (None, 1) or self.goal is not None:
             raise ValueError(
                 "partial_fit sees each example once, but epochs and goal need stored examples. "
                 "Set epochs=1 and goal=None, or call fit."
@@ -198,7 +200,7 @@ class Platt(Trainer[ExampleStep]):
                 "Start with a larger chunk, or pass scale=False and give error_threshold, delta_max, tau and "
                 "learning_rate."
             )
-        stream = replace(stream) if stream else Stream.begin(X, T, self.epochs, targets)
+        stream = replace(stream) if stream else Stream.begin(X, T, 1, targets)
         deque(self._one_pass(stream, *stream.standardized(X, T)), maxlen=0)
         return Fitted(stream.raw_network, stream=stream)
 
@@ -224,7 +226,8 @@ class Platt(Trainer[ExampleStep]):
         for name in ("delta_max", "tau", "learning_rate"):
             check_number(getattr(self, name), name, optional=True)
         check_number(self.kappa, "kappa")
-        check_count(self.epochs, "epochs")
+        if self.epochs is not None:
+            check_count(self.epochs, "epochs")
         check_count(self.max_units, "max_units")
         if self.delta_min and self.delta_max and self.delta_min > self.delta_max:
             raise ValueError(f"delta_min={self.delta_min} must not exceed delta_max={self.delta_max}.")

@@ -12,6 +12,8 @@ from rbflib._support.guards import DIVERGED, divergence
 from rbflib.methods.standard_units import to_raw_units
 from rbflib.network import RBFNetwork
 
+FEWEST_EXAMPLES = 300  # in a default `fit`: after fewer, the gradient steps have hardly begun
+
 
 class Rule(NamedTuple):
     """`Platt`'s settings, with the defaults filled in. `schedule` is δ_max, δ_min and τ."""

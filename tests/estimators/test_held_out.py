@@ -118,8 +118,8 @@ def test_a_streams_band_far_away_follows_the_recent_targets():
     model = RBFRegressor(Platt(max_units=1000))
     for rows in np.array_split(np.arange(500), [100, 101, 300]):
         model.partial_fit(X[rows], t[rows])
-    summary = model._doubt.get()
-    assert_allclose([*summary.mean, *summary.variance], [t[100:500].mean(), t[100:500].var()])
+    (_, far), (std_near, std_far) = model.predict([model.network_.centers[0], [1e3, 1e3]], return_std=True)
+    assert std_far**2 - std_near**2 == pytest.approx(np.mean((t[100:500] - far) ** 2))
 
 
 def test_only_auto_tells_the_function_from_the_noise():

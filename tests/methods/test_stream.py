@@ -52,9 +52,9 @@ def test_the_scaling_and_the_defaults_come_from_the_first_chunk():
 
 
 def test_a_stream_goes_on_after_fit_and_after_saving():
-    model = pickle.loads(pickle.dumps(RBFRegressor(Platt()).fit(X[:80], t[:80])))
+    model = pickle.loads(pickle.dumps(RBFRegressor(Platt(epochs=1)).fit(X[:80], t[:80])))
     first = np.random.default_rng(0).permutation(80)  # as fit shuffles them
-    streamed = RBFRegressor(Platt()).partial_fit(X[first], t[first]).partial_fit(X[80:], t[80:])
+    streamed = RBFRegressor(Platt(epochs=1)).partial_fit(X[first], t[first]).partial_fit(X[80:], t[80:])
     assert_allclose(model.partial_fit(X[80:], t[80:]).predict(X), streamed.predict(X), atol=1e-9)
     assert_same(model.fit(X, t).network_, clone(model).fit(X, t).network_)  # fit starts afresh
 
@@ -115,7 +115,7 @@ def test_the_classes_are_declared_first_and_then_hold():
 @pytest.mark.parametrize("estimator", [RBFRegressor, RBFClassifier])
 def test_scikit_learns_checks_pass_with_a_stream(estimator):
     with warnings.catch_warnings(action="ignore"):
-        results = estimator_checks.check_estimator(estimator(Platt()), on_fail=None)
+        results = estimator_checks.check_estimator(estimator(Platt(epochs=1)), on_fail=None)
     failed = [result["check_name"] for result in results if result["status"] == "failed"]
     assert len(results) > 40 and all("_weight" in name for name in failed), failed  # Platt refuses weights
 
@@ -131,3 +131,9 @@ def test_scikit_learns_checks_pass_with_a_stream(estimator):
 def test_fit_learns_sorted_rows_as_well_as_shuffled_ones(estimator, data, least):
     score = estimator(Platt()).fit(*data).score(*data)
     assert score > least and estimator(Platt()).fit(*data).score(*data) == score
+
+
+def test_fit_goes_over_a_small_table_until_it_has_learned_it():
+    corners, xor = [[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0]
+    assert RBFClassifier(Platt()).fit(corners, xor).predict(corners).tolist() == xor
+    assert len(list(Platt().steps(corners, xor))) == 4
