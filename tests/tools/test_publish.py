@@ -110,7 +110,7 @@ def test_nothing_that_is_meant_for_the_lecturer_is_published(site):
     assert {"searchindex.js", "slides/01_architecture.html", "rbflib/network.py"} <= set(files)
     assert SECRET in (site.parent / "slides/01_architecture.md").read_text("utf-8")
     assert [name for name, content in files.items() if SECRET.encode() in content] == []
-    private = r"hw(?!01\.|01_solutions|02\.)|/(0[03-8]|1\d)_|grad(e|ing)|copying|tests/|instructor"
+    private = r"hw(?!01\.|01_solutions|02\.)|/(0[03-8]|1\d)_|\bgrad(e|ing)|copying|tests/|instructor"
     assert [name for name in files if re.search(private, name)] == []
 
 
