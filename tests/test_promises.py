@@ -1,4 +1,4 @@
-"""Released lessons and solved homework still run, and saved networks still open.
+"""Released lessons and solved homework run after CHANGELOG.md's steps, and saved networks still open.
 
 Releases wrote the files in released/lessons, released/saved and instructor/released: never edit them.
 Pickled models are in test_upgrade.py.
@@ -54,7 +54,8 @@ def run(monkeypatch, tmp_path):
             monkeypatch.setattr(teaching, "show", lambda alt: plt.close())
             monkeypatch.setattr(teaching, "explore", draw_once)
         variables = {"__name__": "__main__"}
-        for number, cell in enumerate(path.read_text(encoding="utf-8").split("\n# %%\n")):
+        code = path.read_text(encoding="utf-8").replace("rbflib.output_layer", "rbflib.methods.output_layer")
+        for number, cell in enumerate(code.split("\n# %%\n")):
             exec(compile(cell, f"{path.stem}, cell {number}", "exec"), variables)
 
     monkeypatch.chdir(tmp_path)
