@@ -10,7 +10,7 @@ import pytest
 from tools import is_folded, lessons
 
 LESSONS = {path.stem: nbformat.read(path, as_version=4) for path in lessons()}
-ON_THE_LECTURES = [name for name in LESSONS if "01" <= name[:2] <= "09"]
+WITH_A_MAIN_LINE = [name for name in LESSONS if name[:2] != "00"]
 
 
 def main_line(name):
@@ -19,7 +19,7 @@ def main_line(name):
     return cells[:border]
 
 
-@pytest.mark.parametrize("name", ON_THE_LECTURES)
+@pytest.mark.parametrize("name", WITH_A_MAIN_LINE)
 def test_the_main_line_has_its_summary_and_no_part_marked_as_extra(name):
     prose = "\n".join(cell.source for cell in main_line(name)[1:] if cell.cell_type == "markdown")
     assert re.findall(r"(?m)^## (.*)", prose)[-3:] == [
@@ -30,7 +30,7 @@ def test_the_main_line_has_its_summary_and_no_part_marked_as_extra(name):
     assert not re.search(r"\(beyond the lecture\)|\*Beyond the lecture", prose)
 
 
-@pytest.mark.parametrize("name", ON_THE_LECTURES)
+@pytest.mark.parametrize("name", WITH_A_MAIN_LINE)
 def test_the_main_line_defines_every_name_that_it_uses(name):
     """nbval runs these cells before the rest exists. That leaves the names in code that it never calls."""
     notebook = nbformat.writes(nbformat.v4.new_notebook(cells=main_line(name)))

@@ -1,6 +1,7 @@
 """Lesson 11 as a student uses it: on another table, with only the settings cell changed."""
 
 import json
+import re
 import subprocess
 import sys
 import unicodedata
@@ -142,6 +143,41 @@ def test_saving_again_keeps_an_earlier_different_pipeline(penguins, tmp_path):
 def test_a_wrong_setting_stops_the_lesson_and_is_named(flats, reading, message):
     with pytest.raises((ValueError, pd.errors.ParserWarning), match=message):
         run_lesson(flats[0], POLISH | reading, path="ceny.csv", target=PRICE)
+
+
+@pytest.mark.parametrize("table", ["penguins", "flats"])
+def test_the_code_to_paste_from_the_optional_part_runs(table, request, capsys):
+    lesson = request.getfixturevalue(table)[1]
+    prose = "\n".join(cell.source for cell in nbformat.read(LESSON, as_version=4).cells)
+    capsys.readouterr()
+    for code in re.findall(r"(?s)```python\n(.*?)```", prose.partition("## Beyond the lecture")[2]):
+        exec(code, dict(lesson))
+    best, size = capsys.readouterr().out.splitlines()
+    assert "trainer__width" in best and int(size.split()[0]) > 1
+
+
+def run_on_patients(folder, n_sick, **settings):
+    """Twelve patients, with six visits each."""
+    patient = np.repeat(np.arange(12), 6)
+    sick, noise = patient < n_sick, np.random.default_rng(0).normal(size=(2, 72))
+    table = pd.DataFrame(
+        {"patient": patient, "fever": 37 + 2 * sick + 0.3 * noise[0], "pulse": 70 + noise[1]}
+    )
+    table.assign(state=np.where(sick, "sick", "healthy")).to_csv(folder / "ward.csv", index=False)
+    return run_lesson(folder, path="ward.csv", target="state", roles={"patient": "group"}, **settings)
+
+
+def test_a_class_of_two_patients_stops_the_lesson_in_step_1(tmp_path):
+    with pytest.raises(ValueError, match=r"too few examples.*\('sick', 2\)") as stopped:
+        run_on_patients(tmp_path, n_sick=2)
+    assert "check_table" in [entry.name for entry in stopped.traceback]
+
+
+def test_the_fewest_patients_that_step_1_accepts_give_a_result(tmp_path):
+    lesson = run_on_patients(tmp_path, n_sick=5, n_folds=4, seed=1)
+    assert len(lesson["scores"]["OLS"]) == 4
+    assert set(lesson["actual"]) == {"sick", "healthy"}
+    assert np.mean(lesson["actual"] == lesson["predicted"]) > 0.9
 
 
 def test_the_score_stands_beside_the_columns_left_out_and_the_bands(flats, capsys):

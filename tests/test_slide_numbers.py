@@ -16,7 +16,6 @@ OWN_NUMBERS = {
     "04": "0.000243 137.6 59.5",
     "05": "4.5",
     "09": "97 300 400",
-    "10": "0.63 0.71",
 }
 NOT_RESULTS = r"(?m)^@figure.*|^The plan\b.*|\[\d+pt\]|#[0-9a-f]{6}|\b(?:[Ll]essons?|[Hh]omework) \d\d"
 
