@@ -1,6 +1,7 @@
 """Set up the course's environment in .venv, then run one of its commands.
 
   python start.py                        open the course in JupyterLab (options go to Jupyter)
+  python start.py --language el          open it in Greek, or with pl in Polish, in a folder of its own
   python start.py update NEW.zip         take a later release, and keep your work
   python start.py publish TOML --out DIR write your edition for students: site, bundle and Colab
   python start.py test [--quick]         run every check, or the quick ones

@@ -1,9 +1,11 @@
 """Copy the lessons and the homework into a folder of your own, and open them in JupyterLab."""
 
 import argparse
+import json
 import os
 import platform
 import sys
+from importlib.metadata import entry_points
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -27,6 +29,15 @@ COURSE_FILES = (
 LAB_SETTINGS = Path(__file__).resolve().parent / "lab_settings"
 
 
+def lab_settings(language: str) -> bytes:
+    """Return those settings, with JupyterLab's menus in a language whose pack is installed."""
+    settings = json.loads((LAB_SETTINGS / "overrides.json").read_bytes())
+    for pack in entry_points(group="jupyterlab.languagepack"):
+        if pack.name.partition("_")[0] == language:
+            settings["@jupyterlab/translation-extension:plugin"] = {"locale": pack.name}
+    return json.dumps(settings, indent=2).encode()
+
+
 def installed_release() -> Release:
     """Return the notebooks that came with this package."""
     source, files = shipped_folder("notebooks"), {}
@@ -44,12 +55,12 @@ def copy_course(folder: Path) -> str:
     return update(folder, installed_release(), notebooks_only=True)
 
 
-def open_jupyterlab(folder: Path, lesson: str, options: list[str]) -> None:
+def open_jupyterlab(folder: Path, lesson: str, options: list[str], overrides: Path = LAB_SETTINGS) -> None:
     """Serve `folder` until the user stops it, with the browser at `lesson`. `options` go to Jupyter."""
     from jupyterlab.labapp import LabApp  # part of the "course" extra, which copying does not need
 
     os.chdir(folder)
-    settings = [f"--LabApp.default_url=/lab/tree/{lesson}", f"--LabApp.app_settings_dir={LAB_SETTINGS}"]
+    settings = [f"--LabApp.default_url=/lab/tree/{lesson}", f"--LabApp.app_settings_dir={overrides}"]
     if hasattr(os, "geteuid") and os.geteuid() == 0:  # as in a container, where Jupyter would refuse to start
         settings.append("--allow-root")
     if sys.platform == "win32" or "microsoft" in platform.release().lower():

@@ -20,6 +20,12 @@ def is_folded(cell: dict[str, Any]) -> bool:
     return cell["cell_type"] == "code" and cell["metadata"].get("jupyter", {}).get("source_hidden", False)
 
 
+def language_of(notebook: dict[str, Any]) -> str:
+    """Return the language that a notebook's code switches to. A translated one does so in its first cell."""
+    code = "\n".join("".join(cell["source"]) for cell in notebook["cells"] if cell["cell_type"] == "code")
+    return switch[1] if (switch := re.search(r"""(?m)^use_language\(["'](\w+)["']\)""", code)) else "en"
+
+
 def git(root: Path, *arguments: str) -> bytes | None:
     """Return git's output, or None if the course is not a git checkout or git has no answer."""
     if not (root / ".git").exists() or not shutil.which("git"):

@@ -25,24 +25,26 @@ from typing import Any
 import numpy as np
 
 from rbflib.teaching.feedback import _blanks, _matches, _numbers
+from rbflib.teaching.language import later, say
 
 __all__ = ["case", "compare", "compare_each", "unchanged"]
 
 TOLERANCE = 1e-3  # ten times that of a visible check
 _FILE = "<hidden tests>"
+OTHER_INPUTS = later("Other inputs than the check's")
 
 
 class Fault(Enum):
     """How a case failed. A student reads these words, so they hold nothing of the case itself."""
 
-    MISSING = "is missing"
-    FORM = "does not have the form that the task asks for"
-    SHAPE = "has the wrong shape"
-    NOT_FINITE = "holds NaN or infinity"
-    PRECISION = "is close, but not precise enough"
-    VALUE = "is wrong"
-    SIDE_EFFECT = "changes an array that it was given"
-    EXCEPTION = "stops with an exception"
+    MISSING = later("<case>: your answer is missing.")
+    FORM = later("<case>: your answer does not have the form that the task asks for.")
+    SHAPE = later("<case>: your answer has the wrong shape.")
+    NOT_FINITE = later("<case>: your answer holds NaN or infinity.")
+    PRECISION = later("<case>: your answer is close, but not precise enough.")
+    VALUE = later("<case>: your answer is wrong.")
+    SIDE_EFFECT = later("<case>: your answer changes an array that it was given.")
+    EXCEPTION = later("<case>: your answer stops with an exception.")
 
 
 @dataclass
@@ -57,12 +59,13 @@ class Outcome:
     def sentence(self) -> str:
         if not self.fault:
             return ""
-        return f"{self.kind}: your answer {self.fault.value}{f' ({self.detail})' if self.detail else ''}."
+        sentence = say(self.fault.value, case=self.kind)
+        return f"{sentence.removesuffix('.')} ({self.detail})." if self.detail else sentence
 
 
 class _Miss(AssertionError):
     def __init__(self, fault: Fault, detail: str = "", earned: float = 0) -> None:
-        super().__init__(f"The answer {fault.value}. {detail}".strip())
+        super().__init__(Outcome("This case", fault=fault, detail=detail).sentence)
         self.fault, self.detail, self.earned = fault, detail, earned
 
 
@@ -99,7 +102,7 @@ def compare(answer: Any, wanted: Any, tol: float = TOLERANCE) -> None:
 def compare_each(answers: Any, wanted: Sequence[Any] | Mapping[str, Any], tol: float = TOLERANCE) -> None:
     """Like `compare`, but each entry of a list, or each of several named results, earns its share."""
     if not isinstance(wanted, Mapping):
-        wanted = {f"entry {number}": entry for number, entry in enumerate(wanted, start=1)}
+        wanted = {say("entry <number>", number=number): entry for number, entry in enumerate(wanted, start=1)}
     if not np.iterable(answers):
         raise _Miss(Fault.MISSING if answers is ... else Fault.FORM)
     if len(answers := list(answers)) != len(wanted):
@@ -125,10 +128,10 @@ def run_cases(tests: str, variables: dict[str, Any], forgive_rounding: bool = Fa
             exec(compile(tests, _FILE, "exec"), variables)
     except (Exception, SystemExit) as error:
         miss = _as_miss(error)
-        return [Outcome("Other inputs than the check's", 1, 0, miss.fault, miss.detail)]
+        return [Outcome(say(OTHER_INPUTS), 1, 0, miss.fault, miss.detail)]
     finally:
         _RUN.reset(token)
-    return list(run.outcomes.values()) or [Outcome("Other inputs than the check's")]
+    return list(run.outcomes.values()) or [Outcome(say(OTHER_INPUTS))]
 
 
 def _fault(answer: Any, wanted: Any, tol: float) -> Fault | None:

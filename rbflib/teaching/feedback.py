@@ -22,6 +22,7 @@ from typing import Any
 
 import numpy as np
 
+from rbflib.teaching.language import later, say
 from rbflib.teaching.session import Written, cell_that_sets, unparsed_answer, written_answers
 
 __all__ = ["Homework", "sealed"]
@@ -30,11 +31,11 @@ __all__ = ["Homework", "sealed"]
 class State(Enum):
     """How an exercise with a check stands: its sign, and the words for it."""
 
-    RIGHT = "✓", "right"
-    WRONG = "✗", "wrong"
-    UNFINISHED = "○", "not finished"
-    UNATTEMPTED = "○", "not attempted"
-    UNCHECKED = "○", "not checked yet"
+    RIGHT = "✓", later("right")
+    WRONG = "✗", later("wrong")
+    UNFINISHED = "○", later("not finished")
+    UNATTEMPTED = "○", later("not attempted")
+    UNCHECKED = "○", later("not checked yet")
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,11 @@ class Verdict:
 
     def about(self, label: str) -> str:
         sign, words = self.state.value
-        return f"{sign} Exercise {label}: {words}. {self.advice}".rstrip()
+        return f"{sign} {_exercise(label)}: {say(words)}. {self.advice}".rstrip()
+
+
+def _exercise(label: str) -> str:
+    return say("Exercise <label>", label=label)
 
 
 @dataclass(frozen=True)
@@ -94,12 +99,13 @@ class Homework:
         lines = {label: verdict.state.value for label, verdict in self.verdicts.items()}
         written, source = written_answers(self._written)
         for label, state in written.items():
-            lines[label] = "○" if state is Written.BLANK else "✎", f"written answer: {state.value}"
+            lines[label] = "○" if state is Written.BLANK else "✎", state.value
         for label, (sign, words) in sorted(lines.items()):
-            print(f"{sign} Exercise {label:<3} {words}")
+            print(sign, _exercise(f"{label:<3}"), say(words))
         if source:
             print(f"\n{source}")
-        print(f"\nChecks passed: {sum(map(self.passed, self.verdicts))} of {len(self.verdicts)}.")
+        passed = sum(map(self.passed, self.verdicts))
+        print(say("\nChecks passed: <passed> of <count>.", passed=passed, count=len(self.verdicts)))
 
 
 class _Ended(Exception):
@@ -120,11 +126,13 @@ def every_fault(check: Callable[..., None]) -> list[Verdict]:
 def _verdict(check: Callable[..., None], on_fault: Callable[[Verdict], None] = _end) -> Verdict:
     """Run a check, and return the exercise's state and the advice that goes with it."""
     if error := unparsed_answer(check):  # the check would see an earlier version of the answer, or none
-        return Verdict(
-            State.WRONG,
-            f"Your cell has a syntax error in line {error.lineno} ({error.msg}), so none of it was run. "
-            f"Mend it, and run it again.\n    {(error.text or '').strip()}",
+        advice = say(
+            "Your cell has a syntax error in line <line> (<error>), so none of it was run. "
+            "Mend it, and run it again.",
+            line=error.lineno,
+            error=error.msg,
         )
+        return Verdict(State.WRONG, f"{advice}\n    {(error.text or '').strip()}")
     found_right: list[str] = []
 
     def expect(
@@ -143,11 +151,13 @@ def _verdict(check: Callable[..., None], on_fault: Callable[[Verdict], None] = _
         """
         if any(blanks := _blanks(answer)):
             state = State.UNATTEMPTED if all(blanks) and not found_right else State.UNFINISHED
-            on_fault(Verdict(state, f"Replace the ... in `{name}` with your answer."))
+            on_fault(Verdict(state, say("Replace the ... in `<name>` with your answer.", name=name)))
         elif _matches(answer, wanted, tol):
             found_right.append(name)
         elif unchanged is not None and _matches(answer, unchanged, tol):
-            raise NotImplementedError(f"`{name}` is still what the code gave as it was handed out.")
+            raise NotImplementedError(
+                say("`<name>` is still what the code gave as it was handed out.", name=name)
+            )
         else:
             known = (advice for advice, result in (mistakes or {}).items() if _matches(answer, result, tol))
             named = next(known, "")
@@ -159,7 +169,7 @@ def _verdict(check: Callable[..., None], on_fault: Callable[[Verdict], None] = _
     except _Ended as ended:
         return ended.args[0]
     except NotImplementedError as blank:
-        advice = str(blank) or "Write your code in place of the line `raise NotImplementedError()`."
+        advice = str(blank) or say("Write your code in place of the line `raise NotImplementedError()`.")
         return Verdict(State.UNFINISHED if found_right else State.UNATTEMPTED, advice)
     except (Exception, SystemExit) as error:
         return _explain(error, check)
@@ -175,18 +185,22 @@ def _explain(error: BaseException, check: Callable[..., None]) -> Verdict:
     cause = f"{type(error).__name__}: {error}".strip().removesuffix(":").rstrip(".")
     if frame.f_code.co_filename != check.__code__.co_filename:  # each cell has a file name of its own
         line = linecache.getline(frame.f_code.co_filename, line_number).strip()
-        advice = f"Your code stopped in `{frame.f_code.co_name}` with {cause}.\n    {line}"
+        advice = say("Your code stopped in `<name>` with <error>.", name=frame.f_code.co_name, error=cause)
+        advice += f"\n    {line}"
     elif isinstance(error, AssertionError):
         return Verdict(State.WRONG, str(error), is_named=True)
     elif isinstance(error, NameError) and cell_that_sets(str(error.name), check):
-        advice = f"Your cell stopped before it set `{error.name}`. Read the error under it."
+        advice = say("Your cell stopped before it set `<name>`. Read the error under it.", name=error.name)
     elif isinstance(error, NameError):
-        advice = f"`{error.name}` is not defined. Run the cells above, and keep their names."
+        advice = say("`<name>` is not defined. Run the cells above, and keep their names.", name=error.name)
         return Verdict(State.UNATTEMPTED, advice)
     elif "NoneType" in cause:
-        advice = "Your code gave None. Is a `return` missing?"
+        advice = say("Your code gave None. Is a `return` missing?")
     else:
-        advice = f"The check could not use your answer ({cause}). Read again what goes in and comes out."
+        advice = say(
+            "The check could not use your answer (<error>). Read again what goes in and comes out.",
+            error=cause,
+        )
     return Verdict(State.WRONG, advice)
 
 
@@ -221,34 +235,47 @@ def _difference(name: str, answer: Any, wanted: Any, tol: float) -> str:
     """Say how an answer differs from the wanted one, when it is none of the exercise's usual mistakes."""
     got, want = _numbers(answer), _numbers(wanted)
     if answer is None:
-        return f"`{name}` is None. Is a `return` missing?"
+        return say("`<name>` is None. Is a `return` missing?", name=name)
     if want is None:
-        return f"`{name}` is {answer!r}, which is not the answer."
+        return say("`<name>` is <value>, which is not the answer.", name=name, value=repr(answer))
     if got is None:
-        return f"`{name}` should hold only numbers, in rows of equal length, but it is {answer!r:.80}."
+        return say(
+            "`<name>` should hold only numbers, in rows of equal length, but it is <value>.",
+            name=name,
+            value=f"{answer!r:.80}",
+        )
     if got.ndim == 2 and _matches(got.T, want, tol):
-        return f"`{name}` is transposed: its rows should be its columns."
+        return say("`<name>` is transposed: its rows should be its columns.", name=name)
     if got.shape != want.shape:
-        shape = f"have shape {want.shape}" if want.ndim else "be a single number"
+        fault = later(
+            "`<name>` has shape <shape>, but should have shape <wanted>."
+            if want.ndim
+            else "`<name>` has shape <shape>, but should be a single number."
+        )
         commas = isinstance(answer, list | tuple) and got.ndim == 1 and want.size < got.size <= 2 * want.size
-        advice = " If you typed decimals, write 0.5 and not 0,5." if commas else ""
-        return f"`{name}` has shape {got.shape}, but should {shape}.{advice}"
+        advice = say(" If you typed decimals, write 0.5 and not 0,5.") if commas else ""
+        return say(fault, name=name, shape=got.shape, wanted=want.shape) + advice
     if not np.isfinite(got).all():
-        return f"`{name}` holds NaN or infinity. Look for a division by 0, an overflow or a negative root."
-    for factor, words in (
-        (-1, "has the wrong sign"),
-        (2, "is half the true value"),
-        (0.5, "is twice the true value"),
+        return say(
+            "`<name>` holds NaN or infinity. Look for a division by 0, an overflow or a negative root.",
+            name=name,
+        )
+    for factor, fault in (
+        (-1, later("`<name>` has the wrong sign.")),
+        (2, later("`<name>` is half the true value.")),
+        (0.5, later("`<name>` is twice the true value.")),
     ):
         if _matches(factor * got, want, tol):
-            return f"`{name}` {words}."
+            return say(fault, name=name)
     sentences = []
     for index in map(tuple, np.argwhere(~np.isclose(got, want, rtol=0, atol=tol)).tolist()):
-        entry = f"`{name}{list(index) if index else ''}` is {got[index]:.6g}"
+        entry = {"name": f"{name}{list(index) if index else ''}", "value": f"{got[index]:.6g}"}
         if not isinstance(wanted, _Sealed):
-            return f"{entry}, but should be {want[index]:.6g}."
-        is_close = abs(got[index] - want[index]) <= 10 * tol
-        sentences.append(f"{entry}, which is close." if is_close else f"{entry}, which is not the answer.")
+            return say("`<name>` is <value>, but should be <wanted>.", wanted=f"{want[index]:.6g}", **entry)
+        if abs(got[index] - want[index]) <= 10 * tol:
+            sentences.append(say("`<name>` is <value>, which is close.", **entry))
+        else:
+            sentences.append(say("`<name>` is <value>, which is not the answer.", **entry))
     if _matches(got, want, 10 * tol):
-        return " ".join([*sentences, "Keep more digits along the way."])
-    return " ".join([*sentences, "Go through that step again, or open a hint."])
+        return " ".join([*sentences, say("Keep more digits along the way.")])
+    return " ".join([*sentences, say("Go through that step again, or open a hint.")])

@@ -22,7 +22,7 @@ FOR_STUDENTS = ("library.po", "practice-*.po")
 FOR_PROGRAMS = (*FOR_STUDENTS, "tools.po")
 PLACE = re.compile(r"<(\w+)((?:\|[^<>|]*)*)>")  # braces belong to TeX
 PLURALS = ("one", "two", "few", "many", "other")  # a place lists those forms that its language has
-SCRIPT_PHRASE = re.compile(r'(?<![.\w])(?:phrase|say)\(\s*("(?:[^"\\]|\\.)*")')  # in JavaScript or Jinja
+SCRIPT_PHRASE = re.compile(r'((?<![.\w])(?:phrase|later)\(\s*)("(?:[^"\\]|\\.)*")')  # in JavaScript
 
 _language = ENGLISH
 
@@ -75,6 +75,8 @@ def _translations(folder: Path) -> dict[str, str]:
 
 def translated(text: str) -> str:
     """Return each paragraph of `text` in the current language, or in English if the catalogs lack it."""
+    if _language == ENGLISH:
+        return text
     known = _translations(LOCALES / _language)
     return "\n\n".join(
         paragraph.replace(english := paragraph.strip(), known.get(english, english))

@@ -13,13 +13,15 @@ from pathlib import Path
 from types import CodeType
 from typing import Any
 
-PLACEHOLDER = "YOUR ANSWER HERE"
+from rbflib.teaching.language import later, say
+
+PLACEHOLDER = later("YOUR ANSWER HERE")
 
 
 class Written(Enum):
-    FILLED = "filled in, for the lecturer to mark"
-    BLANK = "its cell is blank"
-    UNKNOWN = "cannot tell whether it is filled in"
+    FILLED = later("written answer: filled in, for the lecturer to mark")
+    BLANK = later("written answer: its cell is blank")
+    UNKNOWN = later("written answer: cannot tell whether it is filled in")
 
 
 def cell_that_sets(name: str, check: Callable[..., None]) -> CodeType | SyntaxError | None:
@@ -63,16 +65,16 @@ def written_answers(labels: list[str]) -> tuple[dict[str, Written], str]:
         notebook, source = _notebook()
         cells = [(_grade_id(cell), "".join(cell["source"])) for cell in notebook["cells"]]
     except Exception:  # whatever the cause, the rest of the summary is still true
-        return dict.fromkeys(labels, Written.UNKNOWN), (
+        return dict.fromkeys(labels, Written.UNKNOWN), say(
             "This kernel cannot read the notebook, so look over your written answers yourself.\n"
             "If you have just renamed it, save it and restart the kernel."
         )
-    states = {}
+    states, blank = {}, say(PLACEHOLDER)
     for label in labels:
-        if texts := [text.replace(PLACEHOLDER, "").strip() for name, text in cells if name == f"ex{label}"]:
+        if texts := [text.replace(blank, "").strip() for name, text in cells if name == f"ex{label}"]:
             states[label] = Written.FILLED if any(texts) else Written.BLANK
     # Cells that have lost their metadata cannot be told apart, unless none of them has been touched.
-    untouched = sum(not name and text.strip() == PLACEHOLDER for name, text in cells)
+    untouched = sum(not name and text.strip() == blank for name, text in cells)
     rest = Written.BLANK if untouched == len(labels) - len(states) else Written.UNKNOWN
     return {label: states.get(label, rest) for label in labels}, source
 
@@ -83,9 +85,10 @@ def _notebook() -> tuple[Any, str]:
         return reply["ipynb"], ""
     # VS Code and Jupyter name the file when the kernel starts. Another file in the folder may be an old copy.
     path = Path(vars(sys.modules["__main__"]).get("__vsc_ipynb_file__") or os.environ["JPY_SESSION_NAME"])
-    return json.loads(path.read_bytes()), (
-        f"The written answers were read from {path.name}, as last saved. If you have typed since, save and\n"
-        "run this cell again. If this notebook now has another name, save it and restart the kernel."
+    return json.loads(path.read_bytes()), say(
+        "The written answers were read from <file>, as last saved. If you have typed since, save and\n"
+        "run this cell again. If this notebook now has another name, save it and restart the kernel.",
+        file=path.name,
     )
 
 

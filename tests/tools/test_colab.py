@@ -59,7 +59,7 @@ def test_each_notebook_stands_alone_and_installs_nothing(out):
     for name in names:
         cells = read(out / name).cells
         code = [cell.source for cell in cells if cell.cell_type == "code"]
-        assert not code or code[0].startswith(colab.SET_UP_TITLE)
+        assert not code or code[0].startswith(f"# @title {colab.SET_UP_TITLE}")
         assert not any(re.search(r"(?m)^\s*[!%]pip", source) for source in code)
         prose = "\n".join(cell.source for cell in cells if cell.cell_type == "markdown")
         assert re.findall(r"\]\((?!https?:|#)\S+\.\w+[)#]", prose) == []
@@ -69,7 +69,7 @@ def test_the_archive_holds_the_library_and_its_data_and_no_more():
     names = zipfile.ZipFile(io.BytesIO(base64.b64decode(colab.packed_library()))).namelist()
     library = {path.relative_to(ROOT).as_posix() for path in ROOT.glob("rbflib/**/*.py")}
     assert library | {"data/motorcycle.csv", "data/README.md"} <= set(names)
-    assert {name.split("/")[0] for name in names} == {"rbflib", "data"}
+    assert {name.split("/")[0] for name in names} == {"rbflib", "data", "locales"}
 
 
 def test_checks_are_folded_and_no_solution_is_there(out):

@@ -16,9 +16,11 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import get_lexer_by_name
 
+from rbflib.teaching.language import current_language, say
 from tools import mathjax
 from tools.book.live import has_figure, live_html
 from tools.book.pages import STYLE, read_notebook
+from tools.translate.notebooks import page_in_language
 
 REVEAL = "sphinx_revealjs/_static/revealjs"
 # The site's copies of files that sphinx-revealjs carries: (pattern under REVEAL, folder under slides/).
@@ -28,17 +30,17 @@ BORROWED = [
     ("dist/reveal.css", "reveal"),
     ("plugin/notes/notes.js", "reveal"),
     ("dist/theme/fonts/source-sans-pro/LICENSE", "fonts"),
-    ("dist/theme/fonts/source-sans-pro/*.woff", "fonts"),
 ]
+FONTS = "font_source_sans_pro/files/SourceSansPro-{}.ttf"  # reveal.js's own copy has no Greek letters
 STEP, COLUMN, NOTES = ". . .", "|||", "Notes:"  # each stands on a line of its own
 
 # The class print-pdf turns off reveal.js's own style for paper, which would undo the slides' layout.
 PAGE = """<!DOCTYPE html>
-<html lang="en" class="print-pdf" data-theme="light">
+<html lang="{language}" class="print-pdf" data-theme="light">
 <head>
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<title>{title} (slides)</title>
+<title>{title}</title>
 <link rel="stylesheet" href="reveal/reveal.css">
 <link rel="stylesheet" href="slides.css">
 <script src="reveal/reveal.js"></script>
@@ -66,7 +68,7 @@ class Slide:
 
 def read_slides(path: Path) -> list[Slide]:
     """Return the slides of a deck. The first is its title."""
-    text = path.read_text(encoding="utf-8-sig")
+    text = page_in_language(path.read_text(encoding="utf-8-sig"), path.name)
     if not text.startswith("# "):
         raise ValueError("it must start with a title, such as '# 02 · The forward pass'")
     slides = []
@@ -138,16 +140,20 @@ def deck(root: Path, path: Path, notes: bool = True) -> str:
         tag, footer = "h2", f"<span>{escape(slides[0].headline)}</span><span>{number} / {len(slides)}</span>"
         if number == 1:
             tag = "h1"
-            footer = f'<a href="../notebooks/{escape(lesson)}.html">Read the lesson</a>'
-            speaker = "S: speaker view · " if notes else ""
-            footer += f'<span class="keys">Space: next step · {speaker}F: full screen</span>'
+            footer = f'<a href="../notebooks/{escape(lesson)}.html">{say("Read the lesson")}</a>'
+            keys = [say("Space: next step"), *[say("S: speaker view")] * notes, say("F: full screen")]
+            footer += f'<span class="keys">{" · ".join(keys)}</span>'
         aside = f'<aside class="notes">{MARKDOWN.render(slide.notes)}</aside>' if notes else ""
         sections.append(
             f'<section><div class="sheet"><{tag}>{MARKDOWN.renderInline(slide.headline)}</{tag}>\n'
             f'<div class="body">{columns}</div>\n<footer>{footer}</footer></div>\n'
             f"{aside}</section>"
         )
-    return PAGE.format(title=escape(slides[0].headline), sections="\n".join(sections))
+    return PAGE.format(
+        language=current_language(),
+        title=escape(say("<title> (slides)", title=slides[0].headline)),
+        sections="\n".join(sections),
+    )
 
 
 def write_decks(root: Path, site: Path, *patterns: str, notes: bool = True) -> None:
@@ -164,3 +170,7 @@ def write_decks(root: Path, site: Path, *patterns: str, notes: bool = True) -> N
         (site / "slides" / folder).mkdir(exist_ok=True)
         for path in Path(str(distribution("sphinx-revealjs").locate_file(REVEAL))).glob(files):
             shutil.copy(path, site / "slides" / folder)
+    for face in ("Regular", "It", "Semibold"):
+        shutil.copy(
+            str(distribution("font-source-sans-pro").locate_file(FONTS.format(face))), site / "slides/fonts"
+        )

@@ -1,9 +1,8 @@
 """Draw every picture that a lesson's explorers can show, so that the book needs no Python.
 
-`python -m tools.book.frames LESSON FOLDER` runs one lesson, as far as its last explorer.
+`python -m tools.book.frames LESSON FOLDER LANGUAGE` runs one lesson, as far as its last explorer.
 """
 
-import hashlib
 import io
 import itertools
 import json
@@ -12,7 +11,6 @@ import os
 import shutil
 import subprocess
 import sys
-from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from unittest.mock import patch
@@ -23,10 +21,12 @@ from nbformat import NotebookNode
 from PIL import Image
 
 from rbflib.teaching import Explorer
+from rbflib.teaching.language import current_language, use_language
 from tools import ROOT
 from tools.book.live import frames_folder, is_explorer
 from tools.book.pages import read_notebook
 from tools.refresh import ONE_THREAD
+from tools.translate.drawing import fingerprint
 
 CACHE = ROOT / "build/frames"
 MOST_FRAMES = 500  # of one explorer: about a minute to draw, and 12 MB
@@ -91,25 +91,26 @@ def run_lesson(lesson: Path, folder: Path) -> None:
                 sys.exit(f"{lesson.name}, cell {cell.id}: {type(cause).__name__}: {cause}")
 
 
-def fingerprint(cells: list[NotebookNode]) -> str:
-    """Return a name that changes with anything that the frames depend on."""
-    files = [Path(__file__), *sorted(ROOT.glob("rbflib/**/*.py")), *sorted(ROOT.glob("data/*.csv"))]
-    parts = [(cell.id, cell.source, is_explorer(cell)) for cell in cells]
-    packages = [version(name) for name in ("matplotlib", "numpy", "scipy", "scikit-learn")]
-    content = json.dumps([parts, packages]).encode() + b"".join(path.read_bytes() for path in files)
-    return hashlib.sha256(content).hexdigest()[:16]
-
-
 def drawn(lesson: Path, cache: Path) -> Path:
     """Return the folder in `cache` with a lesson's frames. Draw them, in place of older ones, if need be."""
-    folder = cache / lesson.stem / fingerprint(needed_cells(lesson))
+    language = current_language()
+    folder = cache / language / lesson.stem / fingerprint(needed_cells(lesson), language)
     if not folder.is_dir():
         print(f"Drawing the frames of {lesson.name} ...", flush=True)
         cache.mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(dir=cache) as scratch:  # a lesson may write files beside itself
             settings = {"PYTHONPATH": str(ROOT), "MPLBACKEND": "agg", "IPYTHONDIR": scratch, **ONE_THREAD}
             run = subprocess.run(
-                [sys.executable, "-X", "utf8", "-m", "tools.book.frames", str(lesson.resolve()), "frames"],
+                [
+                    sys.executable,
+                    "-X",
+                    "utf8",
+                    "-m",
+                    "tools.book.frames",
+                    str(lesson.resolve()),
+                    "frames",
+                    language,
+                ],
                 cwd=scratch,
                 env={**os.environ, **settings},
                 capture_output=True,
@@ -118,7 +119,7 @@ def drawn(lesson: Path, cache: Path) -> Path:
             if run.returncode:
                 raise ValueError(run.stderr.strip() or f"{lesson.name} stopped with status {run.returncode}")
             shutil.rmtree(folder.parent, ignore_errors=True)
-            folder.parent.mkdir()
+            folder.parent.mkdir(parents=True)
             Path(scratch, "frames").rename(folder)
     return folder
 
@@ -131,4 +132,5 @@ def write_frames(lessons: list[Path], site: Path, cache: Path = CACHE) -> None:
 
 
 if __name__ == "__main__":
+    use_language(sys.argv[3])
     run_lesson(Path(sys.argv[1]), Path(sys.argv[2]).resolve())

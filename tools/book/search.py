@@ -10,6 +10,9 @@ from typing import Any
 
 from docutils import nodes
 
+from rbflib.teaching.language import ENGLISH, current_language
+from tools.book.language import stems_script
+
 
 def words_of(page: nodes.document) -> str:
     """Return a page's words in lower case, each after a space, or after a hyphen if it had one."""
@@ -25,6 +28,8 @@ def add_words(app: Any, name: str, *_: Any) -> None:
         words = {page: words_of(app.env.get_doctree(page)) for page in sorted(app.env.found_docs)}
         app.add_js_file(None, body=f"window.pageWords = {json.dumps(words, ensure_ascii=False)};")
         app.add_js_file("search.js")
+        if current_language() != ENGLISH:
+            app.add_js_file(None, body=stems_script(re.findall(r"\w+", " ".join(words.values()))))
 
 
 def setup(app: Any) -> None:

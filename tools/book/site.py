@@ -8,6 +8,8 @@ from tempfile import TemporaryDirectory
 
 import nbformat
 
+from rbflib.teaching.language import current_language, speaking
+from rbflib.teaching.playgrounds.page import translated_script
 from tools import ROOT, colab, lessons
 from tools.book.decks import write_decks
 from tools.book.frames import write_frames
@@ -28,6 +30,7 @@ def run_sphinx(sources: Path, site: Path, title: str) -> None:
     options += ["--doctree-dir", str(site.with_name("doctrees"))]
     title = title.replace("<", LESS_THAN)
     options += ["--define", f"project={title}", "--define", f"html_title={title}"]
+    options += ["--define", f"language={current_language()}"]
     sphinx = subprocess.run(
         [sys.executable, "-X", "utf8", "-m", "sphinx", *options, str(sources), str(site)],
         cwd=ROOT,
@@ -36,6 +39,8 @@ def run_sphinx(sources: Path, site: Path, title: str) -> None:
     )
     if sphinx.returncode:
         raise ValueError(sphinx.stderr.replace(str(sources / "_")[:-1], "").strip())
+    for script in (site / "_static" / path.name for path in STYLE.glob("static/*.js")):
+        script.write_text(translated_script(script.read_text(encoding="utf-8")), encoding="utf-8")
     for page in site.rglob("*.html") if LESS_THAN in title else []:
         page.write_bytes(page.read_bytes().replace(LESS_THAN.encode(), b"&lt;"))
 
@@ -84,16 +89,17 @@ def build(edition: Edition, out: Path, for_lecturer: bool = False) -> None:
     manifest = BOOK_FILES if for_lecturer else EDITION_FILES
     files_of_last_build(out, manifest)
     pages = edition_pages(edition)
-    with TemporaryDirectory() as name:
+    with TemporaryDirectory() as name, speaking(edition.language):
         sources, site = Path(name).resolve() / "sources", Path(name).resolve() / "site"
         write_sources(edition, edition_pages(edition, True) if for_lecturer else pages, sources, for_lecturer)
         downloads = {
-            f"colab/{name}": nbformat.writes(it).encode() for name, it in colab.notebooks(pages).items()
+            f"colab/{name}": nbformat.writes(it).encode()
+            for name, it in colab.notebooks(pages, edition.language).items()
         }
         write_files(site, {**downloads, BUNDLE: bundle(edition, pages), ".nojekyll": b""})
         write_decks(edition.root, site, *(path.stem for path in edition.lesson_paths), notes=for_lecturer)
         write_frames(_shown_lessons(edition, site), site)
-        run_sphinx(sources, site, edition.title)
+        run_sphinx(sources, site, edition.shown_title)
         if broken := broken_links(site):
             raise ValueError("\n".join(broken))
         record_homework(edition, pages)

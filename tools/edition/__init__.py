@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from rbflib.teaching.language import ENGLISH, languages, later, say, speaking
 from tools import ROOT, git, lessons
 from tools.homework import masters
 
 KEYS = ("title", "language", "lessons", "homework", "solutions", "questions")
-TITLE = "Radial basis function networks"
-LANGUAGES = ("en",)
+TITLE = later("Radial basis function networks")
 LONGEST_TITLE, LARGEST_FILE = 120, 100_000  # characters, bytes
 # What each lesson takes for granted, beside what those lessons need in their turn.
 NEEDS = {
@@ -35,6 +35,12 @@ class Edition:
     @property
     def lessons(self) -> tuple[int, ...]:
         return tuple(map(_number, self.lesson_paths))
+
+    @property
+    def shown_title(self) -> str:
+        """The lecturer's title, or else the course's own in the edition's language."""
+        with speaking(self.language):
+            return say(TITLE) if self.title == TITLE else self.title
 
     def summary(self) -> list[str]:
         chosen = {"Lessons": self.lessons, "Homework": self.homework, "Solutions": self.solutions}
@@ -94,8 +100,8 @@ def _edition(settings: dict[str, Any], root: Path, folder: Path) -> Edition:
         raise ValueError(f"there is no key {key!r}.{guess} The keys are {', '.join(KEYS)}")
     if len(title := _text(settings, "title", TITLE)) > LONGEST_TITLE or min(title) < " ":
         raise ValueError(f"title must have at most {LONGEST_TITLE} characters, and no control character")
-    if (language := _text(settings, "language", LANGUAGES[0])) not in LANGUAGES:
-        raise ValueError(f"the course has no translation into {language!r}. It has: {', '.join(LANGUAGES)}")
+    if (language := _text(settings, "language", ENGLISH)) not in languages():
+        raise ValueError(f"the course has no translation into {language!r}. It has: {', '.join(languages())}")
 
     paths = _course_lessons(root)
     known = sorted(set(map(_number, paths)))

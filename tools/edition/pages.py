@@ -2,16 +2,23 @@
 
 import posixpath
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
+from functools import partial
+from pathlib import Path
 
 import nbformat
 from nbformat import NotebookNode
 
 from rbf_jupyter.updates.cells import with_record
+from rbflib.teaching.language import ENGLISH, current_language, later, say, speaking
 from tools.edition import Edition
 from tools.edition.practice import practice_notebook
 from tools.homework import masters
 from tools.homework.copies import blank_homework
+from tools.translate import unit_of
+from tools.translate.drawing import with_outputs
+from tools.translate.notebooks import in_language, page_in_language
+from tools.translate.units import PAGES
 
 # The manual, by reader. A page reaches students only if it is named under one of the first two.
 MANUAL = {
@@ -24,10 +31,17 @@ MANUAL = {
     "For contributors": ["contributing"],
 }
 PROJECT_LESSON = 11
+Finish = Callable[[NotebookNode, str], NotebookNode]  # gives a translated notebook, by name, its outputs
 LINK = re.compile(r"(?<!!)\[([^\[\]]+)\]\((?!\w+:|#)([^)#\s]+)(#[^)\s]*)?\)")
 LESSON_LINK = re.compile(r"\[[^\[\]]+\]\((\d\d)_\w+\.ipynb[^)]*\)")
-# The ways in which a lesson leads to the one before or after it, each to the end of its sentence.
-SIGNPOST = re.compile(rf"( *\*\*(?:Before|Next):\*\* |\b[Gg]o on to ){LESSON_LINK.pattern}(?:,[^.\n]*)?\.?")
+# The ways in which a lesson leads to the one before or after it.
+SIGNPOST = re.compile(rf"(?:\*\*(?:Before|Next):\*\* |\b[Gg]o on to ){LESSON_LINK.pattern}")
+LEAD = re.compile(rf"( *\*\*[^*\n]+:\*\* |){LESSON_LINK.pattern}(?:,[^.\n]*)?\.?")  # in any language
+ABOUT_TRANSLATION = later(
+    "This edition was translated from English by a language model, and no native speaker has checked it yet. "
+    "If a sentence is wrong or unclear, send it to your lecturer with the name of its page, and with a "
+    "better one if you can. The translations are in the folder `locales` of the course's repository."
+)
 
 
 def title_of(notebook: NotebookNode) -> str:
@@ -75,11 +89,11 @@ def _chosen_topics(sheet: str, chosen: Collection[int]) -> str:
     return re.sub(r"(?m)^## .*\n\s*(?=^## |\Z)", "", "".join(kept))
 
 
-def _signposted(text: str, number: int, links: dict[int, str]) -> str:
+def _signposted(text: str, english: str, number: int, links: dict[int, str]) -> str:
     """Lead past the lessons that were left out. `links` has a link to each chosen one."""
 
-    def led_on(post: re.Match[str]) -> str:
-        if (target := int(post[2])) in links:
+    def led_on(source: str, post: re.Match[str]) -> str:
+        if (target := int(post[2])) in links or post[2] not in SIGNPOST.findall(source):
             return post[0]
         beyond = [other for other in links if (other > number if target > number else other < number)]
         if beyond:
@@ -87,7 +101,8 @@ def _signposted(text: str, number: int, links: dict[int, str]) -> str:
             return post[1] + link + ("" if "?]" in link else ".")
         return "" if "**" in post[1] else post[0]
 
-    return SIGNPOST.sub(led_on, text)
+    paragraphs = zip(english.split("\n\n"), text.split("\n\n"), strict=True)
+    return "\n\n".join(LEAD.sub(partial(led_on, source), theirs) for source, theirs in paragraphs)
 
 
 def _read(name: str, edition: Edition) -> NotebookNode:
@@ -98,37 +113,50 @@ def _read(name: str, edition: Edition) -> NotebookNode:
     return notebook
 
 
-def _solution(name: str, edition: Edition) -> NotebookNode:
+def _solution(name: str, edition: Edition, finish: Finish) -> NotebookNode:
     """Return a set's stored solutions, with links that hold from beside the set."""
     stored = f"{masters.SOLUTIONS}/{name}.ipynb"
-    worked = masters.worked_solution(masters.read_master(edition.root / masters.MASTERS / f"{name}.ipynb"))
+    master = masters.read_master(edition.root / masters.MASTERS / f"{name}.ipynb")
     notebook = _read(stored, edition) if (edition.root / stored).exists() else None
-    if notebook is None or masters.substance(notebook) != masters.substance(worked):
+    if notebook is None or masters.substance(notebook) != masters.substance(masters.worked_solution(master)):
         raise ValueError(f"{stored} is older than its master. Run: python start.py homework {name}")
+    if edition.language != ENGLISH:
+        notebook = finish(masters.worked_solution(in_language(master, name, edition.language)), name)
     for cell in notebook.cells:
         cell.source = cell.source.replace("](../../notebooks/", "](../")
     return notebook
 
 
-def _notebooks(edition: Edition) -> dict[str, NotebookNode]:
+def _translated(english: NotebookNode, name: str, finish: Finish) -> NotebookNode:
+    try:
+        return finish(in_language(english, unit_of(name), current_language()), Path(name).stem)
+    except ValueError as cause:
+        raise ValueError(f"{posixpath.basename(name)}: {cause}") from None
+
+
+def _notebooks(edition: Edition, finish: Finish) -> dict[str, NotebookNode]:
     names = [f"notebooks/{path.name}" for path in edition.lesson_paths]
-    notebooks = {name: _read(name, edition) for name in names}
+    sources = {name: _read(name, edition) for name in names}
+    notebooks = {name: _translated(english, name, finish) for name, english in sources.items()}
     links = {
         number: f"[{title_of(notebooks[name])}]({posixpath.basename(name)})"
         for number, name in zip(map(_lesson_number, names), names, strict=True)
     }
     for name, notebook in notebooks.items():
-        for cell in notebook.cells:
+        for cell, english in zip(notebook.cells, sources[name].cells, strict=True):
             if cell.cell_type == "markdown":
-                cell.source = _chosen_rows(_signposted(cell.source, _lesson_number(name), links), links)
+                text = _signposted(cell.source, english.source, _lesson_number(name), links)
+                cell.source = _chosen_rows(text, links)
+    if edition.language != ENGLISH:
+        notebooks[names[0]].cells[0].source += f"\n\n*{say(ABOUT_TRANSLATION)}*"
     if (edition.root / (name := "notebooks/practice.ipynb")).exists():
-        notebooks[name] = practice_notebook(_read(name, edition), edition.lessons)
-    sets = blank_homework(edition.root)
+        notebooks[name] = _translated(practice_notebook(_read(name, edition), edition.lessons), name, finish)
+    sets = blank_homework(edition.root, edition.language)
     for number in edition.homework:
         name = f"hw{number:02}"
         notebooks[f"{masters.COPIES}/{name}.ipynb"] = sets[f"{name}.ipynb"]
         if number in edition.solutions:
-            notebooks[f"{masters.COPIES}/{name}_solutions.ipynb"] = _solution(name, edition)
+            notebooks[f"{masters.COPIES}/{name}_solutions.ipynb"] = _solution(name, edition, finish)
     return notebooks
 
 
@@ -147,15 +175,20 @@ def _texts(edition: Edition, for_lecturer: bool) -> dict[str, str]:
         for pattern in patterns
         for path in sorted(edition.root.glob(pattern))
     }
+    for name in texts.keys() & {*PAGES, "notebooks/formulas.md", "notebooks/glossary.md"}:
+        texts[name] = page_in_language(texts[name], name)
     for name, cut in [("notebooks/formulas.md", _chosen_topics), ("notebooks/glossary.md", _chosen_rows)]:
         if name in texts:
             texts[name] = cut(texts[name], edition.lessons)
     return texts
 
 
-def edition_pages(edition: Edition, for_lecturer: bool = False) -> dict[str, bytes]:
+def edition_pages(
+    edition: Edition, for_lecturer: bool = False, finish: Finish = with_outputs
+) -> dict[str, bytes]:
     """Return each notebook and Markdown page, by its path in the course. A fault raises ValueError."""
-    notebooks, texts = _notebooks(edition), _texts(edition, for_lecturer)
+    with speaking(edition.language):
+        notebooks, texts = _notebooks(edition, finish), _texts(edition, for_lecturer)
     present = {*notebooks, *texts}
     pages = {name: linked_within(text, name, present, edition).encode() for name, text in texts.items()}
     for name, notebook in notebooks.items():

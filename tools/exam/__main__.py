@@ -8,6 +8,7 @@ import secrets
 import sys
 from pathlib import Path
 
+from rbflib.teaching.language import speaking
 from rbflib.teaching.practice.catalog import TEMPLATES, select
 from rbflib.teaching.practice.question import Template
 from tools.edition import Edition, read_edition
@@ -29,7 +30,12 @@ def parse(arguments: list[str]) -> tuple[argparse.ArgumentParser, argparse.Names
     add("--lessons", nargs="+", default=[], metavar="NN", help="default: the course's, or else 01 to 09")
     add("--topics", nargs="+", default=[], metavar="NAME", help="ask these topics, besides any --lessons")
     add("--minutes", type=int, metavar="N", help="default: 90, or every topic of --lessons and --topics")
-    add("--course", type=Path, metavar="FILE", help="take the lessons, title and questions of a course.toml")
+    add(
+        "--course",
+        type=Path,
+        metavar="FILE",
+        help="a course.toml: its lessons, title, language and questions",
+    )
     add("--questions", type=Path, metavar="DIR", help="a folder with questions of your own")
     add("--quiz", action="store_true", help="write only a bank, with nothing that is kept for exams")
     add("--list", action="store_true", help="only list the topics, with their points and minutes")
@@ -120,8 +126,7 @@ def report(exam: Exam, options: argparse.Namespace, pool: list[Template], own: l
         print("This seed is short enough for a student to guess. For a real exam, leave --seed out.")
 
 
-def run(parser: argparse.ArgumentParser, options: argparse.Namespace) -> None:
-    edition = read_edition(options.course)
+def run(parser: argparse.ArgumentParser, options: argparse.Namespace, edition: Edition) -> None:
     topics, own = read_topics(options, edition)
     try:
         pool, required = wanted(options, edition, topics), select(options.topics, topics)
@@ -131,7 +136,7 @@ def run(parser: argparse.ArgumentParser, options: argparse.Namespace) -> None:
         return print_list(pool)
     seed = seed_for(options.out, options.seed)
     templates = pool if options.minutes is None else fill(options.minutes, pool, required, own, seed)
-    exam = Exam(options.title or edition.title, seed, templates, options.date, options.minutes)
+    exam = Exam(options.title or edition.shown_title, seed, templates, options.date, options.minutes)
     files = {"seed.txt": f"{seed}\n", "moodle.xml": bank(exam, options.bank)}
     write(options.out, files if options.quiz else files | pages(exam, options.variants))
     report(exam, options, pool, own)
@@ -139,7 +144,10 @@ def run(parser: argparse.ArgumentParser, options: argparse.Namespace) -> None:
 
 def main(arguments: list[str]) -> int:
     try:
-        run(*parse(arguments))
+        parser, options = parse(arguments)
+        edition = read_edition(options.course)
+        with speaking(edition.language):
+            run(parser, options, edition)
     except (OSError, ValueError) as cause:
         print(f"The exam was not written: {cause}", file=sys.stderr)
         return 1

@@ -8,12 +8,15 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
+from rbflib.teaching.language import current_language
 from rbflib.teaching.practice.catalog import TEMPLATES
 from rbflib.teaching.practice.dice import Dice, Redraw
 from rbflib.teaching.practice.question import Choice, Count, Number, Question, Template, Written
 from tools import ROOT
 from tools.exam.pages import faulty_formulas
 from tools.exam.simple import read_simple
+from tools.translate import Translate
+from tools.translate.catalogs import translator
 
 COURSE_FOLDER = ROOT / "instructor/questions"
 MAX_LESSON, MAX_MINUTES, MAX_PARTS = 99, 180, 26
@@ -27,7 +30,8 @@ class Faulty(ValueError):
 def exam_templates() -> list[Template]:
     """Return the course's topics for exams: the calculations of practice, but none of its statements."""
     calculations = [template for template in TEMPLATES if not template.name.endswith("-ideas")]
-    return in_order([*calculations, *(template for _, template in _read(COURSE_FOLDER))])
+    translate = translator("exams", current_language())
+    return in_order([*calculations, *(template for _, template in _read(COURSE_FOLDER, translate))])
 
 
 def in_order(templates: Sequence[Template]) -> list[Template]:
@@ -52,7 +56,7 @@ def own_templates(folder: Path, others: Sequence[Template]) -> list[Template]:
     return [template for _, template in found]
 
 
-def _read(folder: Path) -> list[tuple[Path, Template]]:
+def _read(folder: Path, translate: Translate | None = None) -> list[tuple[Path, Template]]:
     paths = sorted(
         path
         for path in folder.glob("[!._~]*")  # not what editors and macOS leave behind
@@ -63,7 +67,7 @@ def _read(folder: Path) -> list[tuple[Path, Template]]:
     found = []
     for path in paths:
         with _blamed(path):
-            templates = _read_python(path) if path.suffix.lower() == ".py" else [read_simple(path)]
+            templates = _read_python(path) if path.suffix.lower() == ".py" else [read_simple(path, translate)]
             found += [(path, _guarded(template, path)) for template in templates]
     return found
 

@@ -8,6 +8,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from markupsafe import Markup
 
+from rbflib.teaching.language import say
 from rbflib.teaching.practice.question import TOLERANCE, Choice, Count, Number, Question
 from rbflib.teaching.practice.verdict import RIGHT
 from rbflib.teaching.practice.writing import n
@@ -73,7 +74,7 @@ def _add(quiz: Element, name: str, question: Question) -> None:
             _text(
                 answer,
                 "feedback",
-                to_typeset(RIGHT if advice is None else advice, inline=True),
+                to_typeset(say(RIGHT) if advice is None else advice, inline=True),
                 format="html",
             )
     for tag, value in settings.items():

@@ -10,6 +10,7 @@ from typing import TypeVar
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
+from rbflib.teaching.language import current_language, say, translated
 from rbflib.teaching.practice.question import NOTATION, ROUNDING, TOLERANCE, Choice, Number, Question, Written
 from rbflib.teaching.practice.writing import n
 from tools import mathjax
@@ -30,6 +31,7 @@ JINJA = Environment(
 JINJA.filters |= {
     "blocks": lambda text: Markup(render(text)),
     "inline": lambda text: Markup(render(text, inline=True)),
+    "translated": translated,
     "number": lambda value: n(value, 3).replace("-", "−"),
 }
 JINJA.tests |= {
@@ -38,6 +40,7 @@ JINJA.tests |= {
     "written": lambda part: isinstance(part, Written),
 }
 JINJA.globals |= {"NOTATION": NOTATION, "ROUNDING": ROUNDING, "TOLERANCE": TOLERANCE}
+JINJA.globals |= {"say": say, "language": current_language}
 
 
 def pages(exam: Exam, count: int) -> dict[str, str]:

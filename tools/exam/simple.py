@@ -16,6 +16,8 @@ from rbflib.teaching.practice.dice import Dice
 from rbflib.teaching.practice.question import Choice, Count, Number, Part, Question, Template, Written
 from rbflib.teaching.practice.verdict import read_number
 from rbflib.teaching.practice.writing import say
+from tools.translate import Translate
+from tools.translate.units import translate_question
 
 MAX_PICTURE_BYTES = 500_000  # a picture is repeated in every paper, and in the bank
 PICTURE = re.compile(r"(!\[[^\]]*\])\(([^)]+)\)")
@@ -37,9 +39,10 @@ PARTS: dict[str, tuple[dict[str, Any], dict[str, Any]]] = {
 }
 
 
-def read_simple(path: Path) -> Template:
+def read_simple(path: Path, translate: Translate | None = None) -> Template:
     """Return the file's question, under the file's name. Raise ValueError with the cause if it is faulty."""
     content = _parsed(path.read_text(encoding="utf-8-sig"))
+    content = translate_question(content, translate) if translate else content
     name = re.sub(r"^\d\d-", "", path.stem)
     if "true" in content or "false" in content:
         _check(content, HEADING | {"text": TEXT, "true": (dict,), "false": (dict,)}, {})

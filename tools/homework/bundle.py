@@ -7,11 +7,13 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from rbf_jupyter.updates.release import FOLDER, MANIFEST, Release
-from rbflib.teaching.language import ENGLISH, FOR_STUDENTS
+from rbflib.course import lab_settings
+from rbflib.teaching.language import ENGLISH, FOR_STUDENTS, say, speaking
 from tools import ROOT, git
 from tools.edition import TITLE, Edition
-from tools.edition.pages import as_text, title_of
+from tools.edition.pages import ABOUT_TRANSLATION, as_text, title_of
 from tools.homework import masters
+from tools.translate.notebooks import page_in_language
 
 # A file goes in only if it is named here, so that grades and submissions left in the course stay out.
 CONTENTS = [
@@ -46,7 +48,10 @@ def _readme(edition: Edition, pages: dict[str, bytes]) -> bytes:
 
     names = sorted((name for name in pages if name.startswith("notebooks/")), key=_in_reading_order)
     contents = "\n".join(f"- [{title(name)}]({name})" for name in names)
-    return README.read_text(encoding="utf-8").format(title=as_text(edition.title), contents=contents).encode()
+    with speaking(edition.language):
+        text = page_in_language(README.read_text(encoding="utf-8"), README.name)
+        note = "" if edition.language == ENGLISH else f"\n*{say(ABOUT_TRANSLATION)}*\n"
+    return (text.format(title=as_text(edition.shown_title), contents=contents) + note).encode()
 
 
 def _in_reading_order(name: str) -> tuple[bool, str]:
@@ -63,6 +68,8 @@ def bundle(edition: Edition, pages: dict[str, bytes]) -> bytes:
             print(f"Left out, because git does not track it: {name}")
         else:
             files[name] = (edition.root / name).read_bytes()
+    if edition.language != ENGLISH:
+        files["rbflib/lab_settings/overrides.json"] = lab_settings(edition.language)
 
     now = datetime.now(UTC)
     own_title = "" if edition.title == TITLE else edition.title

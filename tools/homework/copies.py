@@ -6,16 +6,20 @@ from pathlib import Path
 import nbformat
 from nbformat import NotebookNode
 
+from rbflib.teaching.language import ENGLISH
 from tools.homework import masters
 from tools.refresh import store
+from tools.translate.notebooks import in_language
 
 
-def blank_homework(root: Path) -> dict[str, NotebookNode]:
+def blank_homework(root: Path, language: str = ENGLISH) -> dict[str, NotebookNode]:
     """Return each set as a student gets it, by file name."""
     sets = {}
     for path in masters.master_paths(root):
         try:
-            sets[path.name] = masters.student_copy(masters.read_master(path))
+            sets[path.name] = masters.student_copy(
+                in_language(masters.read_master(path), path.stem, language)
+            )
         except ValueError as cause:
             raise ValueError(f"{path.name}: {cause}") from None
     if sets:

@@ -14,7 +14,9 @@ from pathlib import Path
 import nbformat
 from nbformat import NotebookNode
 
-from tools import ROOT
+from rbflib.teaching.language import ENGLISH, later, say, speaking
+from rbflib.teaching.session import PLACEHOLDER
+from tools import ROOT, language_of
 
 KEY = "rbf_homework"  # our entry in the metadata of a notebook or a cell
 FORMAT = 1
@@ -22,11 +24,11 @@ MASTERS, SOLUTIONS, COPIES = "instructor/masters", "instructor/solutions", "note
 HANDED_OUT = "instructor/handed-out"
 STARTER, WRONG_ANSWER, EXPLANATION = "starter", "wrong-answer", "explanation"  # cell tags
 CHECK_SAYS = "# The check says: "
-PLACEHOLDER = "YOUR ANSWER HERE"
+YOUR_CODE = later("YOUR CODE HERE")
 
-INSTRUCTIONS = """\
+INSTRUCTIONS = later("""\
 **How to work.** Run the first code cell, then take the exercises in any order. Write each answer in place \
-of `...`, `raise NotImplementedError()` or YOUR ANSWER HERE (double-click that text to edit it). \
+of `...`, `raise NotImplementedError()` or <placeholder> (double-click that text to edit it). \
 Run your cell, then run the `@homework.check` cell under it, as often as you like. A check is folded because \
 it lists the usual mistakes; you need not read it. If you are stuck, open the hints one at a time.
 
@@ -37,7 +39,7 @@ in a new cell, but not in place of what you are asked to write. The lecturer mar
 
 **Handing in.** Save, and choose **Kernel ▸ Restart Kernel and Run All Cells**. \
 Read the summary at the end, and save again. \
-Hand in a copy of this file with your name as its name, such as `Surname_Name.ipynb`."""
+Hand in a copy of this file with your name as its name, such as `Surname_Name.ipynb`.""")
 
 
 class Ban(Enum):
@@ -53,6 +55,7 @@ class Part:
 
     label: str
     answer: NotebookNode
+    language: str = ENGLISH
     check: NotebookNode | None = None
     starter: str | None = None
     wrong_answers: list[tuple[str, str]] = field(default_factory=list)  # the code, and what the check says
@@ -75,7 +78,13 @@ class Part:
         """The answer cell as the student gets it."""
         if self.starter is not None:
             return self.starter
-        stub = r"\1# YOUR CODE HERE\n\1raise NotImplementedError()\n" if self.check else rf"{PLACEHOLDER}\n"
+        with speaking(self.language):
+            code = [f"# {' '.join(say(YOUR_CODE).split())}", "raise NotImplementedError()"]
+            lines = code if self.check else [say(PLACEHOLDER)]
+
+        def stub(solution: re.Match[str]) -> str:
+            return "".join(f"{solution[1]}{line}\n" for line in lines)
+
         return _region("SOLUTION").sub(stub, self.answer.source).rstrip()
 
 
@@ -159,7 +168,7 @@ def parts(master: NotebookNode) -> list[Part]:
     for cell in master.cells:
         name, role = grade_id(cell), _role(cell)
         if cell.metadata.get("nbgrader", {}).get("solution"):
-            found.append(Part(name.removeprefix("ex"), cell))
+            found.append(Part(name.removeprefix("ex"), cell, language_of(master)))
         elif name.endswith("_check") or role in (STARTER, WRONG_ANSWER):
             if not found or name not in ("", f"ex{found[-1].label}_check"):
                 raise ValueError(f"the cell {name or role} must follow its answer")
@@ -208,7 +217,9 @@ def student_copy(master: NotebookNode) -> NotebookNode:
             cell.metadata.update(deletable=False, editable=name in blanks)
         if name.endswith("_check"):
             cell.metadata.jupyter = {"source_hidden": True}
-    notebook.cells.insert(1, nbformat.v4.new_markdown_cell(INSTRUCTIONS, id="instructions"))
+    with speaking(language_of(master)):
+        instructions = say(INSTRUCTIONS, placeholder=say(PLACEHOLDER))
+    notebook.cells.insert(1, nbformat.v4.new_markdown_cell(instructions, id="instructions"))
     notebook.metadata[KEY]["fingerprint"] = fingerprint(notebook)
     return notebook
 
@@ -218,7 +229,9 @@ def worked_solution(master: NotebookNode) -> NotebookNode:
     notebook = _derived(master, SOLUTIONS, keep=[None, EXPLANATION])
     for cell in notebook.cells:
         cell.source = _region("SOLUTION").sub(r"\2", cell.source).rstrip()
-    notebook.cells[0].source = re.sub("^# .*", r"\g<0> (solutions)", notebook.cells[0].source)
+    with speaking(language_of(master)):
+        first = notebook.cells[0]
+        first.source = re.sub("^# .*", lambda it: say("<title> (solutions)", title=it[0]), first.source)
     return notebook
 
 

@@ -9,6 +9,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum
+from pathlib import PurePosixPath
 from typing import TypeAlias
 
 
@@ -39,8 +40,16 @@ FORMULA_WORDS = re.compile(r"(?<=\\text\{)[^{}]*(?=\})")
 ADDRESS = re.compile(r"(?<=\]\()[^)\s]+(?=\))|https?://[^\s)>]+")
 TAG = re.compile(r"</?\w+(?: [^<>]*)?>|\{\w*\}")  # HTML, or a place
 NAME = re.compile(r"[\w./]*[A-Za-z]_\w[\w/]*(?:\.\w+)*|[\w/]+\.(?:py|csv|ipynb|zip|toml)\b", re.ASCII)
-WORD = re.compile(r"\b(?:[A-Za-z][a-z]{2,}|(?i:an|as|at|by|if|in|is|no|of|on|or|so|to|up))\b")
+WORD = re.compile(r"\b(?:[A-Za-z][a-z]{2,}|HERE|(?i:an|as|at|by|if|in|is|no|of|on|or|so|to|up))\b")
 FUNCTIONS = {"exp", "log", "max", "min", "sin", "cos", "tanh", "sqrt", "rbflib"}
+
+
+def unit_of(source: str) -> str:
+    """Return the unit of a notebook, a deck or a page, which is given by its path."""
+    path = PurePosixPath(source)
+    if re.match(r"\d\d_", path.name):
+        return f"{'deck' if path.suffix == '.md' else 'lesson'}-{path.name[:2]}"
+    return found[0] if (found := re.match(r"hw\d\d|formulas|glossary", path.name)) else "pages"
 
 
 def words_only(text: str) -> str:

@@ -10,7 +10,8 @@ from tools.translate import ADDRESS, CODE_SPAN, FORMULA, FORMULA_WORDS, NAME, TA
 from tools.translate.prose import BLOCK
 
 NUMBER = re.compile(r"(?:(?<![\w)])[-−](?=\d))?\d+(?:[.,]\d+)*")
-ENGLISH_THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}\b)")
+ENGLISH_THOUSANDS = re.compile(r"(?<![\d.])[1-9]\d{0,2}(?:,\d{3})+\b")
+LINE_MARK = re.compile(r"(?m)^(?:#+|-) ")
 SPACED_THOUSANDS = re.compile(r"(?<![\d.])\d{1,3}(?:[ \xa0\u202f]\d{3})+\b")
 
 
@@ -30,6 +31,10 @@ def _without_words(words: re.Match[str]) -> str:
     return "".join(re.findall(r"[\d\\$%#&^_]", words[0])) or "…"
 
 
+def _digits(number: re.Match[str]) -> str:
+    return re.sub(r"\D", "", number[0])
+
+
 def _numbers(text: str) -> set[str]:
     return {number.replace("−", "-") for number in NUMBER.findall(text)}
 
@@ -45,8 +50,8 @@ def faults(piece: Piece, theirs: str) -> Iterator[str]:
     if theirs == piece.english:
         return
     (ours, our_rest), (parts, rest) = _fixed_parts(piece.english), _fixed_parts(theirs)
-    ours["number"] = _numbers(ENGLISH_THOUSANDS.sub("", our_rest))
-    joined = _numbers(SPACED_THOUSANDS.sub(lambda number: re.sub(r"\D", "", number[0]), rest))
+    ours["number"] = _numbers(ENGLISH_THOUSANDS.sub(_digits, our_rest))
+    joined = _numbers(SPACED_THOUSANDS.sub(_digits, rest))
     parts["number"] = joined if joined == ours["number"] else _numbers(rest)
     for kind in ours:
         yield from (f"it lacks the {kind} {part}" for part in sorted(ours[kind] - parts[kind]))
@@ -71,6 +76,8 @@ def faults(piece: Piece, theirs: str) -> Iterator[str]:
         or (_layout(theirs) != _layout(piece.english) and piece.note not in ("heading", "summary"))
     ):
         yield "it must stay one line, and must not start as a list, a heading or a table does"
+    if piece.kind is Kind.SENTENCE and LINE_MARK.findall(theirs) != LINE_MARK.findall(piece.english):
+        yield "it must keep the marks of its headings and its list"
     if piece.kind is Kind.COMMENT and re.search(r"(?m)^[#@]|(BEGIN|END) (SOLUTION|HIDDEN)", theirs):
         yield "it would be taken for a directive"
     if piece.kind in (Kind.STRING, Kind.KEY) and piece.note and _fields(theirs) != _fields(piece.english):

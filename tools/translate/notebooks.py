@@ -1,19 +1,18 @@
 """A notebook or a page in another language."""
 
 import copy
-import re
 
 from nbformat import NotebookNode
 
-from rbflib.teaching.language import ENGLISH
-from tools.translate import Translate
+from rbflib.teaching.language import ENGLISH, current_language
+from tools.translate import Translate, unit_of
 from tools.translate.catalogs import translator
 from tools.translate.code import program_words, translate_code
+from tools.translate.glossary import GLOSSARY, translate_glossary
 from tools.translate.prose import translate_prose
 
 # A notebook's first code cell ends with this. Colab drops metadata, and an environment stays behind.
 SWITCH = '\n\nfrom rbflib.teaching import use_language\n\nuse_language("{}")'
-SWITCHED = re.compile(r"""^use_language\(["'](\w+)["']\)""", re.MULTILINE)
 
 
 def translate_cells(notebook: NotebookNode, translate: Translate) -> None:
@@ -38,6 +37,9 @@ def in_language(notebook: NotebookNode, unit: str, language: str) -> NotebookNod
     return notebook
 
 
-def language_of(notebook: NotebookNode) -> str:
-    found = (SWITCHED.search(cell.source) for cell in notebook.cells if cell.cell_type == "code")
-    return next((switch[1] for switch in found if switch), ENGLISH)
+def page_in_language(text: str, name: str) -> str:
+    """Return the text of a page or a deck, whose path is `name`, in the current language."""
+    if current_language() == ENGLISH:
+        return text
+    cut = translate_glossary if name == GLOSSARY else translate_prose
+    return cut(text, translator(unit_of(name), current_language()))

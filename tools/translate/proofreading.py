@@ -3,17 +3,15 @@
 import re
 import shutil
 import subprocess
-import unicodedata
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from babel import Locale
 from babel.core import get_global
 
 from rbflib.teaching import language as lookup
 from tools import ROOT
 from tools.translate import words_only
-from tools.translate.units import GLOSSARY
+from tools.translate.glossary import GLOSSARY, column_of, folded, rows_of
 
 WORD = re.compile(r"[^\W\d_]{3,}")
 OWN_WORDS = "words.txt"  # beside the catalogs: right words that the dictionary lacks, one on a line
@@ -26,16 +24,12 @@ def with_country(language: str) -> str:
 
 def glossary_terms(language: str, root: Path = ROOT) -> dict[str, list[str]]:
     """Return the terms for each English one, from the glossary's column for this language, if it has one."""
-    lines = (root / GLOSSARY).read_text(encoding="utf-8-sig").splitlines()
-    heading, _, *rows = ([cell.strip() for cell in line.split("|")[1:]] for line in lines if line[:1] == "|")
-    if (name := Locale.parse(language).get_language_name("en")) not in heading:
-        return {}
-    return {row[0]: row[heading.index(name)].replace("*", "").split(";") for row in rows}
+    rows, column = rows_of((root / GLOSSARY).read_text(encoding="utf-8-sig")), column_of(language)
+    return {row["English"]: row[column].replace("*", "").split(";") for row in rows if column in row}
 
 
 def _folded(text: str) -> str:
-    letters = unicodedata.normalize("NFD", text.casefold().replace("ą", "ę"))  # błąd, but błędu
-    return "".join(letter for letter in letters if not unicodedata.combining(letter))
+    return folded(text.casefold().replace("ą", "ę"))  # błąd, but błędu
 
 
 def _holds(text: str, term: str) -> bool:

@@ -11,16 +11,17 @@ from typing import Any
 from rbflib.teaching.language import SCRIPT_PHRASE
 from tools import ROOT, lessons
 from tools.homework import masters
-from tools.translate import Kind, Piece, Translate, has_words
+from tools.translate import Kind, Piece, Translate, has_words, unit_of
+from tools.translate.glossary import GLOSSARY, translate_glossary
 from tools.translate.notebooks import translate_cells
 from tools.translate.prose import translate_prose
 
 PRACTICE = "rbflib/teaching/practice"
-GLOSSARY = "notebooks/glossary.md"
 PAGES = ["tools/book/style/pages/*.md", "tools/edition/README-for-students.md", "docs/project.md"]
 PROGRAMS = ("py", "js", "html")
 NOT_TEXT = {"lesson", "minutes", "numbers", "answer", "count"}  # keys of a question's file
-GLOSSARY_ROW = re.compile(r"(?m)^\|(?!:--).*\| (?P<meaning>.+?) \| (?P<lesson>[^|]+) \|$")
+JINJA_SENTENCE = re.compile(r'\bsay\(((?:\s*"(?:[^"\\]|\\.)*")+)')
+LOOKS_UP = re.compile(r"from rbflib\.teaching(\.language import|\.practice\.writing import| import language)")
 
 
 def units(root: Path = ROOT) -> dict[str, list[Path]]:
@@ -30,6 +31,7 @@ def units(root: Path = ROOT) -> dict[str, list[Path]]:
         return [path for pattern in patterns for path in sorted(root.glob(pattern))]
 
     topics = [path for path in files(f"{PRACTICE}/*.py") if _is_topics(path)]
+    decks = files("slides/[0-9][0-9]_*.md")
     found = {
         "library": [
             it for it in files(*(f"rbflib/teaching/**/*.{kind}" for kind in PROGRAMS)) if it not in topics
@@ -40,9 +42,7 @@ def units(root: Path = ROOT) -> dict[str, list[Path]]:
         "glossary": files(GLOSSARY),
         **{f"practice-{path.stem}": [path] for path in topics},
         "exams": files("instructor/questions/*.toml"),
-        **{f"lesson-{path.name[:2]}": [path] for path in lessons(root)},
-        **{path.stem: [path] for path in masters.master_paths(root)},
-        **{f"deck-{path.name[:2]}": [path] for path in files("slides/[0-9][0-9]_*.md")},
+        **{unit_of(path.name): [path] for path in [*lessons(root), *masters.master_paths(root), *decks]},
     }
     return {name: paths for name, paths in found.items() if paths}
 
@@ -71,41 +71,26 @@ def translate_question(content: Any, translate: Translate) -> Any:
     }
 
 
-def translate_glossary(text: str, translate: Translate) -> str:
-    """Translate all but the terms, which the table has in each language."""
-
-    def in_row(row: re.Match[str]) -> str:
-        meaning, lesson = (translate_prose(row[name], translate) for name in ("meaning", "lesson"))
-        return f"{row[0][: row.start('meaning') - row.start()]}{meaning} | {lesson} |"
-
-    return "".join(
-        GLOSSARY_ROW.sub(in_row, part) if part.startswith("|") else translate_prose(part, translate)
-        for part in re.split(r"(?m)^(\|.*)", text)
-    )
-
-
 def _sentences(path: Path) -> Iterator[Piece]:
     """Yield what a program looks up. A file of practice topics has every string of its own looked up."""
     source = path.read_text(encoding="utf-8")
-    if path.suffix != ".py":
-        texts = [json.loads(literal) for literal in SCRIPT_PHRASE.findall(source)]
+    if path.suffix == ".js":
+        texts = [json.loads(literal) for _, literal in SCRIPT_PHRASE.findall(source)]
+    elif path.suffix == ".html":
+        texts = [ast.literal_eval(f"({literal})") for literal in JINJA_SENTENCE.findall(source)]
     elif _is_topics(path):
         texts = list(_strings(ast.parse(source)))
-    elif re.search(r"import .*\b(say|later|translated)\b", source):
+    elif LOOKS_UP.search(source):
         calls = [node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Call) and node.args]
         calls.sort(key=lambda call: (call.lineno, call.col_offset))
         marked = [call.args[0] for call in calls if getattr(call.func, "id", "") in ("say", "later")]
-        texts = [text for node in marked for text in _strings(node)] if _looks_up(source) else []
+        texts = [text for node in marked for text in _strings(node)]
     else:
         return
     paragraphs = (paragraph.strip() for text in texts for paragraph in text.split("\n\n"))
     yield from (
         Piece(paragraph, Kind.SENTENCE, path.name) for paragraph in paragraphs if has_words(paragraph)
     )
-
-
-def _looks_up(source: str) -> bool:
-    return bool(re.search(r"from rbflib\.teaching\.(language|practice\.writing) import", source))
 
 
 def _strings(node: ast.AST) -> Iterator[str]:

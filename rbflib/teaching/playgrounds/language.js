@@ -15,3 +15,6 @@ export const phrase = (sentence, values = {}) =>
     const forms = listed.split("|").slice(1);
     return forms.length ? (forms[plural(values[name])] ?? forms.at(-1)) : values[name];
   });
+
+/** Mark a sentence that has no places, or whose places `phrase` will fill later. */
+export const later = (sentence) => sentence;

@@ -13,11 +13,11 @@ EXPORT = re.compile(r"^export (?=(?:async function|function|const|class) (\w+))"
 
 
 def translated_script(source: str) -> str:
-    """Return JavaScript with each `phrase("...")` in the current language."""
+    """Return JavaScript with each `phrase("...")` and `later("...")` in the current language."""
 
     def in_place(call: re.Match[str]) -> str:
-        english = json.loads(call[1])
-        return call[0] if (theirs := translated(english)) == english else f"phrase({_literal(theirs)}"
+        english = json.loads(call[2])
+        return call[0] if (theirs := translated(english)) == english else call[1] + _literal(theirs)
 
     source = source.replace('const LANGUAGE = "en"', f"const LANGUAGE = {_literal(current_language())}")
     return SCRIPT_PHRASE.sub(in_place, source)

@@ -1,5 +1,6 @@
 """Questions on ideas. Each sets one true statement among three misconceptions."""
 
+from rbflib.teaching.language import translated
 from rbflib.teaching.practice.dice import Dice
 from rbflib.teaching.practice.question import Choice, Question, Template
 from rbflib.teaching.practice.writing import say
@@ -14,9 +15,17 @@ def concept(
         options = dice.shuffled(dice.shared.shuffled(true)[:1] + dice.shared.shuffled(false)[:3])
         choice = Choice("Which one is true?", {o: false.get(o) for o in options})
         steps = [
-            say("“<statement>” That is true. <reason>", statement=option, reason=true[option])
+            say(
+                "“<statement>” That is true. <reason>",
+                statement=translated(option),
+                reason=translated(true[option]),
+            )
             if option in true
-            else say("“<statement>” That is false. <reason>", statement=option, reason=false[option])
+            else say(
+                "“<statement>” That is false. <reason>",
+                statement=translated(option),
+                reason=translated(false[option]),
+            )
             for option in options
         ]
         return Question(text, [choice], steps)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from numbers import Integral
 from typing import TypeAlias
 
+from rbflib.teaching.language import translated
 from rbflib.teaching.practice.catalog import TEMPLATES, select
 from rbflib.teaching.practice.question import ROUNDING, Choice, Question, Template, Written
 from rbflib.teaching.practice.verdict import RIGHT, judge
@@ -40,7 +41,7 @@ class Practice:
         heading = say(
             "**Question <number> · <title>** (lesson <lesson>)",
             number=self.number,
-            title=self.template.title,
+            title=translated(self.template.title),
             lesson=f"{self.template.lesson:02}",
         )
         lines = [heading, self.question.text.strip()]
@@ -51,7 +52,7 @@ class Practice:
                     "\n".join(f"- **{letter}.** {option}" for letter, option in part.lettered.items())
                 )
         if self.question.has_decimals:
-            lines.append(f"*{ROUNDING}*")
+            lines.append(f"*{say(ROUNDING)}*")
         return "\n\n".join(lines)
 
     _repr_markdown_ = __repr__
@@ -64,20 +65,22 @@ class Practice:
         """
         before, *pieces = LABEL.split("\n".join(map(str, typed)))
         if before.strip():
-            return Shown('Give each answer with the letter of its part, as in `check("a = 0.607 b = C")`.')
+            return Shown(
+                say('Give each answer with the letter of its part, as in `check("a = 0.607 b = C")`.')
+            )
         for label, text in zip(pieces[::2], pieces[1::2], strict=True):
             answers[label.lower()] = text.strip(" \t\n,;\"'")
         answers = {label: answer for label, answer in answers.items() if str(answer) not in UNANSWERED}
         parts = self.question.lettered
         verdicts = {
-            label: judge(part, answers[label]) if label in answers else "Not answered yet."
+            label: judge(part, answers[label]) if label in answers else say("Not answered yet.")
             for label, part in parts.items()
             if not isinstance(part, Written)
         }
         heading = say(
             "**Question <number>: <score> of <points> right.**",
             number=self.number,
-            score=list(verdicts.values()).count(RIGHT),
+            score=list(verdicts.values()).count(say(RIGHT)),
             points=len(parts),
         )
         lines = [f"**({label})** {verdict}" for label, verdict in verdicts.items()]
@@ -116,4 +119,4 @@ def topics(about: About = None) -> Shown:
         f"| {lesson:02} | {', '.join(f'`{template.name}`' for template in select([lesson]))} |"
         for lesson in sorted({template.lesson for template in _templates(about)})
     ]
-    return Shown("\n".join(["| Lesson | Topics |", "|:--|:--|", *rows]))
+    return Shown("\n".join([f"| {say('Lesson')} | {say('Topics')} |", "|:--|:--|", *rows]))

@@ -7,6 +7,7 @@ from itertools import count, islice
 from string import ascii_lowercase, ascii_uppercase
 from typing import ClassVar, TypeAlias
 
+from rbflib.teaching.language import later, translated
 from rbflib.teaching.practice.dice import Dice, Exact, Redraw, apart
 from rbflib.teaching.practice.writing import CALCULATOR, n, say
 
@@ -15,12 +16,12 @@ MAX_ATTEMPTS = 20_000
 PAPERS = 26  # one for each letter
 CANDIDATES = 60  # fair questions that are looked at for one with new answers
 # Circulating notes differ on the 2 and on the ½, so every paper says which we mean.
-NOTATION = (
+NOTATION = later(
     r"A unit with center $\mathbf w$ and width $\sigma$ gives "
     r"$h = \exp(-\Vert \mathbf x - \mathbf w \Vert^2 / (2\sigma^2))$. "
     r"The error $E$ is half the sum of the squared differences between outputs and targets."
 )
-ROUNDING = "Keep at least three decimals in every step and in your answers."
+ROUNDING = later("Keep at least three decimals in every step and in your answers.")
 
 
 @dataclass(frozen=True)
@@ -89,6 +90,17 @@ class Written:
 Part: TypeAlias = Number | Choice | Written
 
 
+def _translated(part: Part) -> Part:
+    """Translate the advice and the options. They are keys, so they stay English if two would become one."""
+    if isinstance(part, Number):
+        mistakes = {translated(advice): value for advice, value in part.mistakes.items()}
+        return replace(part, mistakes=mistakes) if len(mistakes) == len(part.mistakes) else part
+    if isinstance(part, Choice):
+        options = {translated(option): why and translated(why) for option, why in part.options.items()}
+        return replace(part, options=options) if len(options) == len(part.options) else part
+    return part
+
+
 @dataclass
 class Question:
     """`text`, what the parts ask, and the worked `steps` are Markdown, with named places such as `<sigma>`.
@@ -105,7 +117,7 @@ class Question:
     def __post_init__(self, worked: dict[str, Exact] | None) -> None:
         values = self.given | (worked or {})
         self.text = say(self.text, **values)
-        self.parts = [replace(part, asks=say(part.asks, **values)) for part in self.parts]
+        self.parts = [replace(_translated(part), asks=say(part.asks, **values)) for part in self.parts]
         self.steps = [say(step, **values) for step in self.steps]
 
     @property
@@ -199,7 +211,9 @@ def activation(u: Exact, width: Exact) -> Exact:
 def activation_mistakes(u: Exact, width: Exact, then: Callable[[Exact], Exact] = Decimal) -> dict[str, Exact]:
     """Return the usual slips in an activation, each carried through `then` to the number that is asked."""
     return {
-        "The 2 is missing from the exponent: divide by 2σ², not by σ².": then((-u / width**2).exp()),
-        "The width is not squared: divide by 2σ², not by 2σ.": then((-u / (2 * width)).exp()),
-        "The exponent needs the squared distance, not the distance.": then(activation(u.sqrt(), width)),
+        later("The 2 is missing from the exponent: divide by 2σ², not by σ²."): then((-u / width**2).exp()),
+        later("The width is not squared: divide by 2σ², not by 2σ."): then((-u / (2 * width)).exp()),
+        later("The exponent needs the squared distance, not the distance."): then(
+            activation(u.sqrt(), width)
+        ),
     }

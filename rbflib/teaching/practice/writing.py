@@ -1,15 +1,14 @@
 """Numbers, vectors and tables as a question prints them: Markdown, with TeX between dollar signs."""
 
-import re
 from collections.abc import Iterable, Mapping
 from decimal import ROUND_HALF_UP, Context, Decimal
 
 import numpy as np
 
+from rbflib.teaching import language
 from rbflib.teaching.practice.dice import Exact
 
 CALCULATOR = Context(prec=20, rounding=ROUND_HALF_UP)
-PLACE = re.compile(r"<(\w+)>")  # braces belong to TeX
 
 
 def n(value: Exact, decimals: int = 4) -> str:
@@ -25,14 +24,13 @@ def n(value: Exact, decimals: int = 4) -> str:
 
 
 def say(sentence: str, /, **values: Exact) -> str:
-    """Return a sentence with its named places filled. A sentence is written whole, so it can be translated.
+    """Return a sentence in the current language, with numbers in its places as one writes them by hand.
 
     >>> say("Unit <j> has the center $<w>$.", j=2, w=[1, Decimal("0.50")])
     'Unit 2 has the center $(1, 0.5)$.'
     """
-    if missing := [name for name in PLACE.findall(sentence) if name not in values]:
-        raise ValueError(f"nothing is given for the place <{missing[0]}>")
-    return PLACE.sub(lambda place: v if isinstance(v := values[place[1]], str) else n(v), sentence)
+    used = {name: values[name] for name in language.places(sentence) & values.keys()}
+    return language.say(sentence, **{name: v if isinstance(v, str) else n(v) for name, v in used.items()})
 
 
 def factor(value: Exact) -> str:
@@ -67,9 +65,9 @@ def listed(items: Iterable[object]) -> str:
 def table(heading: str, rows: Mapping[str, Iterable[Exact]], first: int = 1) -> str:
     """Return a table whose columns are numbered from `first`, as a paragraph of its own."""
     lines = [
-        [label, *(value if isinstance(value, str) else f"${n(value)}$" for value in values)]
+        [say(label), *(say(value) if isinstance(value, str) else f"${n(value)}$" for value in values)]
         for label, values in rows.items()
     ]
     count = len(lines[0]) - 1
-    top = [[heading, *map(str, range(first, first + count))], [":--", *[":-:"] * count]]
+    top = [[say(heading), *map(str, range(first, first + count))], [":--", *[":-:"] * count]]
     return "\n\n" + "".join(f"| {' | '.join(line)} |\n" for line in top + lines) + "\n"

@@ -9,13 +9,13 @@ from typing import Any
 
 import nbformat
 
+from rbflib.teaching.language import later, say
 from rbflib.teaching.practice.catalog import TEMPLATES
 from rbflib.teaching.practice.question import NOTATION
-from rbflib.teaching.practice.writing import say
 from tools.book.practice.questions import write_questions
 
 LESSON_PAGE = re.compile(r"notebooks/(\d\d)_\w+")
-PRACTICE_PAGE = """# Practice
+PRACTICE_PAGE = later("""# Practice
 
 Here are questions like those of an exam. Work each one on paper, with a calculator, and type your answers.
 If you make one of the usual mistakes, the page tells you which. Every question has a worked solution.
@@ -33,15 +33,15 @@ If you make one of the usual mistakes, the page tells you which. Every question 
 <notation> The [formula sheet](formulas.md) will help at the start, but try to do without it.
 
 The notebook `practice.ipynb` has the same topics, with new numbers without end.
-"""
-ROUND = """## Test yourself
+""")
+ROUND = later("""## Test yourself
 
 This round shows whether you are ready to go on. Work on paper, with a calculator. Your first answer to each
 part counts, and after that you can try again. The [Practice page](practice.ipynb) keeps your progress.
 
 <widget>
-"""
-NO_SCRIPT = "The questions need JavaScript."
+""")
+NO_SCRIPT = later("The questions need JavaScript.")
 
 
 def _widget(lesson: int | str = "") -> str:
@@ -51,7 +51,7 @@ def _widget(lesson: int | str = "") -> str:
         '<script defer src="../practice/topics.js"></script>'
         '<script defer src="../practice/progress.js"></script>'
         '<script defer src="../practice/practice.js"></script>'
-        f'<div id="rbf-practice" data-lesson="{lesson}"><noscript>{NO_SCRIPT}</noscript></div>\n~~~'
+        f'<div id="rbf-practice" data-lesson="{lesson}"><noscript>{say(NO_SCRIPT)}</noscript></div>\n~~~'
     )
 
 
@@ -59,7 +59,7 @@ def _add_to_page(app: Any, docname: str, source: list[str]) -> None:
     lesson = LESSON_PAGE.fullmatch(docname)
     if docname == "notebooks/practice":
         notebook = nbformat.reads(source[0], as_version=4)
-        notebook.cells, text = [], say(PRACTICE_PAGE, widget=_widget(), notation=NOTATION)
+        notebook.cells, text = [], say(PRACTICE_PAGE, widget=_widget(), notation=say(NOTATION))
     elif lesson and any(template.lesson == int(lesson[1]) for template in TEMPLATES):
         notebook = nbformat.reads(source[0], as_version=4)
         text = say(ROUND, widget=_widget(int(lesson[1])))

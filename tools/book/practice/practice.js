@@ -1,42 +1,43 @@
 // A round of practice questions, and on the Practice page the choice of lessons and the progress.
 {
+  const { phrase, later } = rbfPractice.language;
   const WORDS = {
-    start: "Start a round",
-    length: "Questions: <count>. Allow about <minutes> minutes.",
-    lessons: "Lessons",
-    tickAll: "Tick all",
-    tickNone: "Tick none",
-    noLesson: "Tick at least one lesson.",
-    question: "Question <number> of <count> · <title>",
-    changeSign: "Change the sign",
-    check: "Check",
-    unanswered: "Not answered yet.",
-    solution: "Worked solution",
-    answer: "Answer to (<label>): <answer>",
-    next: "Next question",
-    skip: "Skip this question",
-    finish: "See your score",
-    leave: "Leave this round",
-    score: "You scored <won> of <points>",
-    topicScore: "<title> (<won> of <points>)",
-    readyForLesson: "You are ready to go on, and for this lesson's homework if it has any.",
-    notReady: "Not yet. Read again what you missed, and try another round. It starts with those topics.",
-    someMissed: "The topics that you missed come first in your next round.",
-    noneMissed: "Every answer was right at the first try.",
-    reread: "Read lesson <title>",
-    again: "Another round",
-    chooseAgain: "Choose lessons",
-    progress: "Your progress",
-    lessonProgress: "<title> (<right> of <count> right, <missed> missed)",
-    right: "✓ Right",
-    missed: "✗ Missed",
-    new: "Not tried",
-    drillMissed: "Practice the missed topics",
-    clear: "Clear my progress",
-    reallyClear: "Forget all your answers and rounds in this browser?",
-    unsaved: "This browser stores nothing for this page, so your progress will be lost when you leave.",
-    notLoaded: "The questions could not be loaded. Check your connection.",
-    retry: "Try again",
+    start: later("Start a round"),
+    length: later("Questions: <count>. Allow about <minutes> minutes."),
+    lessons: later("Lessons"),
+    tickAll: later("Tick all"),
+    tickNone: later("Tick none"),
+    noLesson: later("Tick at least one lesson."),
+    question: later("Question <number> of <count> · <title>"),
+    changeSign: later("Change the sign"),
+    check: later("Check"),
+    unanswered: later("Not answered yet."),
+    solution: later("Worked solution"),
+    answer: later("Answer to (<label>): <answer>"),
+    next: later("Next question"),
+    skip: later("Skip this question"),
+    finish: later("See your score"),
+    leave: later("Leave this round"),
+    score: later("You scored <won> of <points>"),
+    topicScore: later("<title> (<won> of <points>)"),
+    readyForLesson: later("You are ready to go on, and for this lesson's homework if it has any."),
+    notReady: later("Not yet. Read again what you missed, and try another round. It starts with those topics."),
+    someMissed: later("The topics that you missed come first in your next round."),
+    noneMissed: later("Every answer was right at the first try."),
+    reread: later("Read lesson <title>"),
+    again: later("Another round"),
+    chooseAgain: later("Choose lessons"),
+    progress: later("Your progress"),
+    lessonProgress: later("<title> (<right> of <count> right, <missed> missed)"),
+    right: later("✓ Right"),
+    missed: later("✗ Missed"),
+    new: later("Not tried"),
+    drillMissed: later("Practice the missed topics"),
+    clear: later("Clear my progress"),
+    reallyClear: later("Forget all your answers and rounds in this browser?"),
+    unsaved: later("This browser stores nothing for this page, so your progress will be lost when you leave."),
+    notLoaded: later("The questions could not be loaded. Check your connection."),
+    retry: later("Try again"),
   };
   const ROUND_LENGTH = { lesson: 4, page: 6 };
   const READY = 0.75; // the share of a round's points that shows a lesson to be understood
@@ -49,7 +50,7 @@
   const topicsOf = (number) => topics.filter((topic) => topic.lesson === Number(number));
   const numbers = Object.keys(lessons).filter((number) => topicsOf(number).length);
 
-  const say = (key, values) => WORDS[key].replace(/<(\w+)>/g, (_, name) => values[name]);
+  const say = (key, values) => phrase(WORDS[key], values);
   const letter = (k, first = "a") => String.fromCharCode(first.charCodeAt(0) + k);
   const sum = (values) => values.reduce((total, value) => total + value, 0);
 

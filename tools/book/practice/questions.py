@@ -3,11 +3,12 @@
 import hashlib
 import json
 import re
-import shutil
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+from rbflib.teaching.language import say, translated
+from rbflib.teaching.playgrounds.page import linked, translated_script
 from rbflib.teaching.practice import ask, verdict
 from rbflib.teaching.practice.catalog import TEMPLATES
 from rbflib.teaching.practice.question import ROUNDING, Choice, Number, Part, Question, Template
@@ -64,7 +65,7 @@ def _question(question: Question) -> dict[str, Any]:
         "text": to_typeset(question.text),
         "parts": [_part(part) for part in question.parts],
         "steps": [_breakable(to_typeset(step)) for step in question.steps],
-        "note": inline(ROUNDING) if question.has_decimals else "",
+        "note": inline(say(ROUNDING)) if question.has_decimals else "",
     }
 
 
@@ -77,7 +78,8 @@ def write_questions(lessons: dict[int, tuple[str, str]], folder: Path) -> None:
             questions = [_question(question) for question in draws(template).values()]
             script = f"rbfPractice.questions[{json.dumps(template.name)}] = {json.dumps(questions)};\n"
             (folder / f"{template.name}.js").write_text(script, encoding="utf-8")
-            about = {key: getattr(template, key) for key in ("name", "lesson", "title", "minutes")}
+            about = {key: getattr(template, key) for key in ("name", "lesson", "minutes")}
+            about["title"] = translated(template.title)
             # A round that was begun before its questions were corrected must not be resumed.
             version = hashlib.sha256(script.encode()).hexdigest()[:8]
             topics.append(about | {"version": version, "count": len(questions)})
@@ -87,11 +89,15 @@ def write_questions(lessons: dict[int, tuple[str, str]], folder: Path) -> None:
         "questions": {},
         "number": verdict.NUMBER,
         "verdicts": {
-            "right": inline(verdict.RIGHT),
-            "unusual": inline(verdict.UNUSUAL),
-            "noNumber": inline(verdict.NO_NUMBER),
+            "right": inline(say(verdict.RIGHT)),
+            "unusual": inline(say(verdict.UNUSUAL)),
+            "noNumber": inline(say(verdict.NO_NUMBER)),
         },
     }
-    (folder / "topics.js").write_text(f"window.rbfPractice = {json.dumps(index)};\n", encoding="utf-8")
+    language = f"rbfPractice.language = (() => {{ {linked('language')} return modules.language; }})();"
+    (folder / "topics.js").write_text(
+        f"window.rbfPractice = {json.dumps(index)};\n{language}\n", encoding="utf-8"
+    )
     for name in STATIC:
-        shutil.copyfile(Path(__file__).with_name(name), folder / name)
+        source = Path(__file__).with_name(name).read_text(encoding="utf-8")
+        (folder / name).write_text(translated_script(source), encoding="utf-8")

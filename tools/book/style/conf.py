@@ -10,6 +10,7 @@ extensions = [
     "sphinx.ext.autodoc",
     "sphinx.ext.napoleon",
     "sphinx.ext.mathjax",
+    "tools.book.language",
     "tools.book.practice",
     "tools.book.search",
 ]

@@ -2,6 +2,8 @@
 
 const TALL = 540; // pixels: a taller playground cannot be enlarged unless its controls move to its side
 
+const LEAST_ZOOM = 0.79; // of a translated slide's text
+
 window.MathJax = {
   options: { enableMenu: false }, // the menu would fetch files
   svg: { mtextInheritFont: true },
@@ -35,6 +37,7 @@ async function start() {
     mobileViewDistance: 100, // every slide is laid out, and so is ready to be printed
     plugins: [window.RevealNotes],
   });
+  if (document.documentElement.lang !== "en") for (const sheet of all(".sheet")) makeRoom(sheet);
   for (const picture of all(".picture")) {
     if (picture.querySelector(".rbf-playground")?.offsetHeight > TALL) picture.classList.add("tall");
     new ResizeObserver(() => fit(picture)).observe(picture);
@@ -43,6 +46,16 @@ async function start() {
     picture.addEventListener("keydown", leavePicture, { capture: true });
     for (const kind of ["pointerup", "click"]) picture.addEventListener(kind, giveKeysBack);
   }
+}
+
+// The slides are laid out for English. A translation is longer, so its text may shrink a little.
+function makeRoom(sheet) {
+  const [headline, body] = sheet.children;
+  const lines = () => Math.round(headline.offsetHeight / parseFloat(getComputedStyle(headline).lineHeight));
+  if (headline.matches("h2") && lines() > 1) headline.style.fontSize = "38px";
+  const overflows = () =>
+    [...body.children].some((column) => column.scrollHeight > column.clientHeight + 1 || column.scrollWidth > column.clientWidth + 1);
+  for (let zoom = 0.96; zoom >= LEAST_ZOOM && overflows(); zoom -= 0.04) body.style.zoom = zoom;
 }
 
 // Scale a picture, with its controls, to the room that the slide's text leaves.

@@ -1,6 +1,8 @@
 // Search shows an excerpt by fetching each page that it finds, and browsers forbid that from file://.
 if (location.protocol === "file:") DOCUMENTATION_OPTIONS.SHOW_SEARCH_SUMMARY = false;
 
+const later = (sentence) => sentence; // tools/book/site.py puts a translation in its place
+
 const SYMBOLS = {
   alpha: "α", beta: "β", gamma: "γ", delta: "δ", varepsilon: "ε", epsilon: "ε", eta: "η", kappa: "κ",
   lambda: "λ", mu: "μ", pi: "π", rho: "ρ", sigma: "σ", tau: "τ", phi: "φ", varphi: "φ", Delta: "Δ",
@@ -32,14 +34,16 @@ function keepTexOutOfExcerpts() {
 
 // A picture that the page has shrunk opens at its full size, over the page.
 function letPicturesEnlarge() {
-  const dialog = Object.assign(document.createElement("dialog"), { className: "enlarged", ariaLabel: "Figure" });
-  dialog.innerHTML = "<button>Close</button><img>";
+  const dialog = Object.assign(document.createElement("dialog"), { className: "enlarged", ariaLabel: later("Figure") });
+  dialog.innerHTML = "<button></button><img>";
+  dialog.firstChild.textContent = later("Close");
   dialog.onclick = () => dialog.close();
   const shrunk = new ResizeObserver((changes) => {
     for (const { target } of changes) target.parentElement.disabled = target.width >= target.naturalWidth;
   });
   for (const picture of document.querySelectorAll(".bd-article img:not(a img)")) {
-    const button = Object.assign(document.createElement("button"), { className: "enlarge", title: "Enlarge" });
+    const button = Object.assign(document.createElement("button"), { className: "enlarge", title: later("Enlarge") });
+    button.dataset.hint = later("Tap to enlarge");
     picture.replaceWith(button);
     button.append(picture);
     shrunk.observe(picture);

@@ -1,6 +1,7 @@
 // An explorer with no Python: its controls choose among the frames that tools/book/frames.py drew.
 // A page loads this file once for each of its explorers.
 if (!customElements.get("rbf-explorer")) {
+  const later = (sentence) => sentence; // tools/book/site.py puts a translation in its place
   const make = (tag, properties, ...children) => {
     const element = Object.assign(document.createElement(tag), properties);
     element.append(...children);
@@ -54,7 +55,7 @@ if (!customElements.get("rbf-explorer")) {
         this.picture.alt = name === this.first.name ? this.first.alt : [...values, ...this.titles[name]].join(". ");
         this.failure.textContent = "";
       } catch {
-        this.failure.textContent = "The picture for this setting could not be loaded.";
+        this.failure.textContent = later("The picture for this setting could not be loaded.");
       }
       this.shown = name;
       this.loading = false;
