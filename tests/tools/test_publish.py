@@ -62,10 +62,12 @@ def plant_secrets(root):
         edit(path, everywhere)
     for path in root.glob("slides/*.md"):
         path.write_text(path.read_text("utf-8").replace("\nNotes:\n", f"\nNotes:\n{SECRET}\n"), "utf-8")
+    for path in root.glob("instructor/questions/*.toml"):  # into each sentence, so that it outlasts parsing
+        path.write_text(re.sub(r"(?m)\.(?='|$)", f" {SECRET}.", path.read_text("utf-8")), "utf-8")
     (root / "my-questions").mkdir()
     private = [root / f"docs/{page}.md" for page in [*MANUAL["For lecturers"], "contributing", "my-notes"]]
     private += [root / name for name in ("README.md", "grades.csv", "data/grades.csv", "my-questions/a.toml")]
-    private += [*root.glob("tools/*/*.py"), *root.glob("instructor/questions/*.toml")]
+    private += root.glob("tools/*/*.py")
     for path in private:
         with path.open("a", encoding="utf-8") as file:
             file.write(f"\n# {SECRET}\n")
@@ -149,11 +151,19 @@ def test_the_bundle_is_whole_and_speaks_to_a_student(site, tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("fault", ["lesons = [1]", "lessons = [77]", "<html>", "solutions = [3]"])
-def test_a_fault_leaves_the_last_edition_whole(site, publish, capsys, fault):
+@pytest.mark.parametrize(
+    ("fault", "cause"),
+    [
+        ("lesons = [1]", "Did you mean lessons?"),
+        ("lessons = [77]", "lessons has 77"),
+        ("<html>", "not TOML"),
+        ("lessons = [2]\nsolutions = [2]", "older than its master"),  # the planting has changed its solutions
+    ],
+)
+def test_a_fault_leaves_the_last_edition_whole(site, publish, capsys, fault, cause):
     before = everything_in(site)
     assert publish(site.parent, fault) == 1
-    assert "was not published" in capsys.readouterr().err and everything_in(site) == before
+    assert cause in capsys.readouterr().err and everything_in(site) == before
 
 
 @pytest.mark.slow
