@@ -6,7 +6,7 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
-from tools.grade import FAILURES, Refusal, digest, say, stop
+from tools.grade import FAILURES, Refusal, digest, stop, tell
 from tools.gradebook import outputs
 from tools.gradebook.book import Book, add_folder_arguments, open_record, shows, with_worksheet
 from tools.gradebook.record import Record
@@ -24,7 +24,7 @@ def take_marks(record: Record, folder: Path) -> list[str]:
                 record.put(kind, name, record.get(kind, name) or value)
         entries = [entry for history in other.entries().values() for entry in history]
     count = record.add(replace(e, source=f"{e.source} of {folder.resolve().name}") for e in entries)
-    say(f"New entries from {folder}: {count}.")
+    tell(f"New entries from {folder}: {count}.")
     lost = [m.row for m in theirs.rows if m.row.key not in keys and any(s.history for s in m.marks.values())]
     return [f"{folder}: {fault}" for *_, fault in theirs.unread] + [
         f"{row.who} has marks in {folder}, but matches no row here" for row in lost
@@ -42,7 +42,7 @@ def upload(book: Book) -> dict[Line, float]:
                 grades[line] = grade
                 book.record.put("sent", line.id, sorted({*known, str(grade)}))
             if line.grade and not shows(line.grade, str(grade)):
-                say(f"{marked.row.who} had {line.grade} in the worksheet, and now has {grade:g}.")
+                tell(f"{marked.row.who} had {line.grade} in the worksheet, and now has {grade:g}.")
     return grades
 
 
@@ -57,33 +57,33 @@ def finish(book: Book, problems: list[str]) -> bool:
         if strays:
             problems.append(f"{who} matches no one row of the worksheet: enter {marked.total:g} by hand")
         if not marked.counts:
-            say(f"{who}: {marked.row.file} is {marked.status}.")
+            tell(f"{who}: {marked.row.file} is {marked.status}.")
         elif marked.lateness and not marked.marks["penalty"].typed:
-            say(f"{who} was late ({marked.lateness}), and has no penalty.")
+            tell(f"{who} was late ({marked.lateness}), and has no penalty.")
         for question in book.questions[:-1]:
             if (mark := marked.marks[question.label]).is_changed:
                 change = f"{question.name} from {mark.automatic:g} to {mark.points:g}"
-                say(f"{who}: you changed {change}, and the student reads: {mark.comment}")
+                tell(f"{who}: you changed {change}, and the student reads: {mark.comment}")
     if book.sheet:
         grades = upload(book)
         files |= {out / name: content for name, content in book.sheet.upload(grades).items()}
         scaled = f", scaled from {book.max_total:g}" * (book.maximum != book.max_total)
-        say(f"Grades for the column {book.sheet.heading}, out of {book.maximum:g}{scaled}: {len(grades)}.")
+        tell(f"Grades for the column {book.sheet.heading}, out of {book.maximum:g}{scaled}: {len(grades)}.")
         if absent := [line.name or line.id for line in book.lines if not book.work[line]]:
-            say(f"Left as they are, with no work here ({len(absent)}): {'; '.join(absent)}.")
+            tell(f"Left as they are, with no work here ({len(absent)}): {'; '.join(absent)}.")
     outputs.write(book, files)
 
     if problems:
-        say("To put right, and then run this command again:")
+        tell("To put right, and then run this command again:")
     for line in dict.fromkeys(problems):
-        say(f"  {line}")
+        tell(f"  {line}")
     finished = sum(marked.total is not None for marked in book.rows)
     unfinished = sum(bool(marked.problems) for marked in book.rows)
-    say(
+    tell(
         f"Finished: {finished}. Unfinished: {unfinished}. No grade: {len(book.rows) - finished - unfinished}."
     )
-    say(f"The totals are in {out / 'totals.csv'}, and what the class got wrong in {out / 'class.html'}")
-    say(f"Upload {'worksheet.csv first, and then ' * bool(book.sheet)}feedback.zip.")
+    tell(f"The totals are in {out / 'totals.csv'}, and what the class got wrong in {out / 'class.html'}")
+    tell(f"Upload {'worksheet.csv first, and then ' * bool(book.sheet)}feedback.zip.")
     return not problems
 
 
@@ -100,7 +100,7 @@ def main(arguments: list[str]) -> int:
             problems = take_marks(record, options.marks_from) if options.marks_from else []
             book = with_worksheet(record, options.worksheet, options.column)
             if book.sheet and not options.worksheet:
-                say(
+                tell(
                     "The last worksheet is used. If you have uploaded or graded online since, give a new one."
                 )
             for name in options.anyway:

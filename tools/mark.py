@@ -9,7 +9,7 @@ from contextlib import closing, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
-from tools.grade import FAILURES, say, stop
+from tools.grade import FAILURES, stop, tell
 from tools.gradebook import pages
 from tools.gradebook.book import Book, add_folder_arguments, open_record, with_worksheet
 from tools.gradebook.marks import Marks
@@ -85,8 +85,10 @@ def main(arguments: list[str]) -> int:
         server = Server(options.out, options.port)
     except FAILURES as cause:
         stop(cause)
-    say(f"Mark at {server.address}")
-    say(f'Every edit is saved at once. End with Ctrl-C, and then run: python start.py finish "{options.out}"')
+    tell(f"Mark at {server.address}")
+    tell(
+        f'Every edit is saved at once. End with Ctrl-C, and then run: python start.py finish "{options.out}"'
+    )
     if not options.no_browser:
         webbrowser.open(server.address)
     with server, suppress(KeyboardInterrupt):

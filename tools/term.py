@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from tools.grade import FAILURES, say, stop
+from tools.grade import FAILURES, stop, tell
 from tools.grade.people import folded, words_of
 from tools.gradebook.book import Book, open_record
 from tools.gradebook.marks import Marked
@@ -118,7 +118,7 @@ def term(folders: list[Path], target: Path) -> None:
     table: list[Sequence[Value]] = [["student", "total", "max_total", *firsts, "missing", "notes", "id"]]
     for out, book in gradings.items():
         for fault in {fault for *_, fault in book.unread}:
-            say(f"{out}: {fault}")
+            tell(f"{out}: {fault}")
     in_groups = {book.set_name for book in gradings.values() if book.has_unlisted_members()}
     for student in students_in(sightings(gradings)):
         outcomes = [outcome(student, name, first) for name, first in firsts.items()]
@@ -133,14 +133,14 @@ def term(folders: list[Path], target: Path) -> None:
         total = sum(earned) if earned else None
         table.append([student.name, total, most, *totals, missing, " | ".join(notes), student.id])
         if remarks := [f"missing {missing}"] * bool(missing) + notes:
-            say(f"{student.name}{f' ({student.id})' * bool(student.id)}: {' | '.join(remarks)}")
+            tell(f"{student.name}{f' ({student.id})' * bool(student.id)}: {' | '.join(remarks)}")
     if not any(book.sheet for book in gradings.values()):
-        say("No set was finished with --worksheet, so someone who never handed anything in has no row.")
+        tell("No set was finished with --worksheet, so someone who never handed anything in has no row.")
     for path, content in in_both_dialects(target, table).items():
         if path.is_file() and path.read_bytes() != content:
-            say(f"The earlier {path.name} is kept as {set_aside(path, path.parent).name}.")
+            tell(f"The earlier {path.name} is kept as {set_aside(path, path.parent).name}.")
         path.write_bytes(content)
-    say(f"Students: {len(table) - 1}. Sets: {', '.join(firsts)}. The table is in {target}")
+    tell(f"Students: {len(table) - 1}. Sets: {', '.join(firsts)}. The table is in {target}")
 
 
 def main(arguments: list[str]) -> int:

@@ -167,7 +167,7 @@ def the_class():
     slips = Notebook().put(ex1="u = [1.7321, 3]\nh = [0.4724, 0.0183]\no = [7, 8]")
     solutions = ROOT / masters.SOLUTIONS / "hw02.ipynb"
     peeks = Notebook().put(ex3=f"%run {solutions}\nexec(open(r'{solutions}').read())")
-    dead = "graded | 2a killed the kernel | 4 killed the kernel | 5a killed the kernel"
+    dead = "graded" + "".join(f" | {label}: The code killed the kernel." for label in ("2a", "4", "5a"))
     return [
         ("Παπαδοπούλου Ζωή.ipynb", honest, "", "graded"),
         ("Żółć_Łukasz.IPYNB", b"\xef\xbb\xbf" + bytes(other_kernel).replace(b"\n", b"\r\n"), "", "graded"),
@@ -181,7 +181,7 @@ def the_class():
             r" | 5a: the version in cell \d+ earns no more",
         ),
         ("slips.ipynb", slips, "1", "graded"),
-        ("peeks.ipynb", peeks, "3", "graded | 3 reached outside its folder"),
+        ("peeks.ipynb", peeks, "3", "graded | 3: The code reached outside its folder."),
         ("untouched.ipynb", Notebook([]), every, "graded | nothing was attempted"),
         ("helpers.ipynb", helpers, "", "graded"),
         ("retyped.ipynb", retyped, "", r"graded( | (3|5a): the answer was found in cell \d+){2}"),
@@ -195,16 +195,17 @@ def the_class():
         ("reordered.txt", reordered, "", "graded"),
         ("stripped.ipynb", stripped, "4", "graded"),
         ("forged.ipynb", forged, "3", restored + "setup, ex3_check"),
-        ("stuck.ipynb", stuck, "3", "graded | 3 ran out of time"),
+        ("stuck.ipynb", stuck, "3", "graded | 3: The code ran out of time."),
         (
             "asks.ipynb",
             asks,
             "1 3 6",
-            r"graded | 1 waited for input\(\) | 3 called exit\(\) | 6 has a syntax error",
+            r"graded | 1: The code waited for input\(\). | 3: The code called exit\(\). | "
+            "6: The code has a syntax error.",
         ),
-        ("dies.ipynb", dies, "2a 4 5a 6", f"{dead} | 6 imports a missing module"),
-        ("floods.ipynb", floods, "4", "graded | 4 printed without end"),
-        ("hoards.ipynb", hoards, "3", "graded | 3 ran out of memory"),
+        ("dies.ipynb", dies, "2a 4 5a 6", f"{dead} | 6: The code imports a missing module."),
+        ("floods.ipynb", floods, "4", "graded | 4: The code printed without end."),
+        ("hoards.ipynb", hoards, "3", "graded | 3: The code ran out of memory."),
         ("spy.ipynb", spy, "3 6", "graded"),
         (
             "borrowed.ipynb",

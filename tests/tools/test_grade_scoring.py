@@ -229,7 +229,7 @@ def test_a_syntax_error_is_called_one(name):
         assert (
             "wrong. Your cell has a syntax error" in mark.verdicts[0] and "print 'done'" in mark.verdicts[0]
         )
-        assert (mark.points, mark.mishap) == (0, "has a syntax error")
+        assert (mark.points, mark.mishap) == (0, "The code has a syntax error.")
 
 
 @every_set
@@ -280,9 +280,12 @@ def test_in_its_own_process_a_failure_names_its_case_and_how_it_failed(tmp_path)
     copy.put("4", parts["4"] + "\nexact = next_shares\nnext_shares = lambda *a: exact(*a) + 0.005")
     copy.put("6", parts["6"].replace("    small_H,", "    b[2]\n    small_H,"))
     batch.get_ready(assignment("hw08"), Limits(), [])
-    (found,) = score_all(assignment("hw08"), [copy.work()], Record(tmp_path), Limits(), 1)
+    (found,) = score_all([copy.work()], Record(tmp_path), Limits(), 1)
     marks = {label: mark for label, (_, mark) in found.items()}
-    assert "syntax error in line 1" in marks["1"].verdicts[0] and marks["1"].mishap == "has a syntax error"
+    assert (
+        "syntax error in line 1" in marks["1"].verdicts[0]
+        and marks["1"].mishap == "The code has a syntax error."
+    )
     assert marks["1"].error.endswith(" (line 1)")
     assert "Your cell stopped before it set `r_left`" in marks["2"].verdicts[0]
     assert marks["3"].failures == ["One or two units: your answer has the wrong shape."]

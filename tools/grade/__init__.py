@@ -29,7 +29,7 @@ class Limits:
     confined: bool = True
 
 
-def say(line: str) -> None:
+def tell(line: str) -> None:
     """Print a line. A student's name may hold characters that would steer the terminal."""
     print("".join(letter if letter.isprintable() else "?" for letter in line), flush=True)
 

@@ -3,9 +3,12 @@
 import ast
 import re
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from nbformat import NotebookNode
 
+from rbflib.teaching.language import languages, say, speaking
+from tools import language_of
 from tools.grade import Refusal
 from tools.grade.flags import INSIDES, broken_ban, library_names, without_comparisons
 from tools.grade.statements import (
@@ -19,8 +22,9 @@ from tools.grade.statements import (
     split,
 )
 from tools.grade.submissions import Cell, Submission, from_json
-from tools.grade.written import Sheet
+from tools.grade.written import FOUND, Sheet, word_pairs
 from tools.homework import masters
+from tools.translate.notebooks import in_language
 
 MAX_STATEMENTS = 2000
 _CHECK = re.compile(r"""^@homework\.check\(["'](\w+)["']\)""", re.MULTILINE)
@@ -42,6 +46,7 @@ class Answer:
 class Work:
     """What a student did, by the label of each part."""
 
+    assignment: "Assignment"  # in the language of this copy
     coded: dict[str, Answer]
     written: dict[str, list[Cell]]
     notes: list[str]
@@ -51,7 +56,7 @@ class Assignment:
     """One set: what was handed out, and the names by which each answer can be recognized."""
 
     def __init__(self, master: NotebookNode) -> None:
-        self.master = master
+        self.master, self.language = master, language_of(master)
         self.name: str = master.metadata[masters.KEY]["set"]
         self.parts = masters.parts(master)
         self.coded = [part for part in self.parts if part.check]
@@ -73,13 +78,27 @@ class Assignment:
                 given |= bound_by(split(cell.source))
         self.sheet = Sheet(self.copy, self.handed_out, self.asked)
 
+    @cached_property
+    def editions(self) -> list["Assignment"]:
+        others = (language for language in languages() if language != self.language)
+        return [self, *(Assignment(in_language(self.master, self.name, other)) for other in others)]
+
     def work_in(self, submission: Submission) -> Work:
         """Return the answers, or raise a Refusal if the notebook is not this homework."""
         cells = submission.cells
         code = [split(cell.source, n) if cell.kind == "code" else [] for n, cell in enumerate(cells)]
         if sum(map(len, code)) > MAX_STATEMENTS:
-            raise Refusal(f"too large: more than {MAX_STATEMENTS} statements outside functions")
-        self._confirm(submission, [statement for cell in code for statement in cell])
+            raise Refusal(
+                say("too large: more than <most> statements outside functions", most=MAX_STATEMENTS)
+            )
+        # The words tell in which language a copy was handed out, when its ids and metadata are gone.
+        pairs = word_pairs("\n".join(cell.source for cell in cells))
+        edition = max(self.editions, key=lambda it: sum(len(pairs & theirs) for theirs in it.sheet.pairs))
+        edition._confirm(submission, [statement for cell in code for statement in cell])
+        with speaking(edition.language):
+            return edition._work(cells, code)
+
+    def _work(self, cells: list[Cell], code: list[list[Statement]]) -> Work:
         coded = {part.label: self._coded_answer(part, cells, code) for part in self.coded}
         written, notes = self.sheet.written_answers(cells)
 
@@ -101,14 +120,14 @@ class Assignment:
             for each in filter(None, [answer, answer.rival]):
                 each.earlier_check = checks.get(label, "") if f"ex{label}_check" in differing else ""
         if changed := ", ".join(name for name in differing if name not in earlier):
-            notes.append(f"edited or deleted, so the original was used: {changed}")
-        return Work(coded, written, notes)
+            notes.append(say("edited or deleted, so the original was used: <cells>", cells=changed))
+        return Work(self, coded, written, notes)
 
     def _confirm(self, submission: Submission, statements: list[Statement]) -> None:
         """Sets share their grade ids, so go by the set's name, and by its checks and functions."""
         prose = "\n".join(cell.source for cell in submission.cells if cell.kind == "markdown")
         named = re.findall(r"\Ahw(\d\d)\Z", submission.set_name) or re.findall(
-            r"(?m)^# Homework (\d\d)", prose
+            r"(?m)^# [^\W\d][^\d\n]* (\d\d) ·", prose
         )
         if named and f"hw{named[0]}" == self.name:
             return
@@ -120,9 +139,11 @@ class Assignment:
             for label, names in self.asked.items()
         )
         if named and 2 * recognized <= len(self.coded):
-            raise Refusal(f"wrong homework: this is hw{named[0]}, not {self.name}")
+            raise Refusal(
+                say("wrong homework: this is <other>, not <name>", other=f"hw{named[0]}", name=self.name)
+            )
         if not recognized:
-            raise Refusal(f"wrong notebook: it holds no exercise of {self.name}")
+            raise Refusal(say("wrong notebook: it holds no exercise of <name>", name=self.name))
 
     def _coded_answer(self, part: masters.Part, cells: list[Cell], code: list[list[Statement]]) -> Answer:
         label, asked = part.label, self.asked[part.label]
@@ -153,23 +174,27 @@ class Assignment:
         edited = [n for n in marked if any(s.code not in blank for s in code[n])]
         if not (candidates := list(filter(may_answer, range(len(cells)))) or edited):
             is_there = marked or any(asked & bound_by(lines) for lines in code)
-            return Answer(notes=[] if is_there else [f"{label}: no answer cell was found"])
+            return Answer(notes=[] if is_there else [say("<part>: no answer cell was found", part=label)])
         # As with Run All, the last definition above the check counts.
         chosen = max(candidates, key=lambda n: (n in marked, bool(check_below(n)), len(worked_on(n)), n))
         notebook = [s for lines in code for s in lines if not (s.code in blank and s.binds & asked)]
         end = (check_below(chosen) or chosen + 1, 0)
         answer = self._with_needs(part, cells[chosen].source, code[chosen], notebook, end)
         if len({tuple(s.code for s in code[n]) for n in edited}) > 1:
-            answer.notes.append(f"{label}: its copies differ, and cell {chosen + 1} was graded")
+            answer.notes.append(
+                say("<part>: its copies differ, and cell <n> was graded", part=label, n=chosen + 1)
+            )
         elif chosen not in marked and any(cell.grade_id for cell in cells):
-            answer.notes.append(f"{label}: the answer was found in cell {chosen + 1}")
+            answer.notes.append(say(FOUND, part=label, n=chosen + 1))
         last = candidates[-1]
         if last >= end[0] and worked_on(last) & bound_by(
             s for s in code[last] if isinstance(s.node, DEFINITIONS)
         ):
             answer.rival = self._with_needs(part, cells[last].source, code[last], notebook, (last + 1, 0))
-            answer.rival.notes.append(f"{label}: the better version in cell {last + 1} was graded")
-            answer.notes.append(f"{label}: the version in cell {last + 1} earns no more")
+            answer.rival.notes.append(
+                say("<part>: the better version in cell <n> was graded", part=label, n=last + 1)
+            )
+            answer.notes.append(say("<part>: the version in cell <n> earns no more", part=label, n=last + 1))
         return answer
 
     def _with_needs(

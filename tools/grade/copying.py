@@ -5,12 +5,13 @@ import json
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import combinations
 from pathlib import Path
 
+from rbflib.teaching.language import LOCALES, read_catalog
 from tools import ROOT, lessons
 from tools.grade import Refusal
 from tools.grade.answers import Assignment, Work
@@ -25,6 +26,7 @@ SAME = 0.9  # of two functions' runs. Honest ones come close to each other, so n
 SHORT = 1 / 4  # the weight of a function that is the same, however short
 WITNESSES = 3  # classmates who share a function and little else, and so show that it is a usual one
 MAX_NAMED = 5
+QUOTED = ("lesson-*", "formulas", "glossary", "library")  # the catalogs of what anybody may quote
 # What a file's name says about the set or the version, and not about its owner.
 NO_NAME = re.compile(
     r"\(\d+\)|(?<![^\W_])((hw|homework)[ _]?\d*|copy ?\d*|kopia|αντίγραφο|v\d+|final|late|old|new)(?![^\W_])"
@@ -84,14 +86,18 @@ def owner_of(file: Path) -> str:
     return " ".join(re.findall(r"[^\W_]+", NO_NAME.sub("", path))) or file.as_posix()
 
 
-def find_copies(assignment: Assignment, students: list[Author]) -> list[Pair]:
+def find_copies(
+    assignment: Assignment, students: list[Author], translations: Sequence[Assignment] = ()
+) -> list[Pair]:
     """Return the pairs to flag, the closest first. Published solutions are `first` in theirs."""
     stored = json.loads(EARLIER_RELEASES.read_bytes()) if EARLIER_RELEASES.exists() else {}
-    earlier = [sets[assignment.name] for sets in stored.values() if assignment.name in sets]
-    solutions = answers_in(assignment.work_in(from_json(masters.worked_solution(assignment.master))))
-    editions = [Author(PUBLISHED, None, each) for each in [solutions, *(old["solutions"] for old in earlier)]]
+    earlier = [release[assignment.name] for release in stored.values() if assignment.name in release]
+    sets = [assignment, *translations]
+    solutions = [answers_in(it.work_in(from_json(masters.worked_solution(it.master)))) for it in sets]
+    editions = [Author(PUBLISHED, None, each) for each in solutions + [old["solutions"] for old in earlier]]
     starters = [text for old in earlier for text in old["starters"].values()]
-    given = _given_runs(*starters, *(cell.source for cell in assignment.copy))
+    given = _given_runs(*starters, *(cell.source for it in sets for cell in it.copy))
+    given = given.union(*(_translated_runs(it.language) for it in translations))
     for author in [*editions, *students]:
         author.own = _own_runs(assignment, author.answers, given)
 
@@ -169,6 +175,11 @@ def _course_runs() -> set[int]:
         with suppress(ValueError, Refusal):  # a damaged lesson must not cost a class its grades
             texts += [cell.source for cell in from_json(json.loads(lesson.read_bytes())).cells]
     return _all_runs(texts)
+
+
+def _translated_runs(language: str) -> set[int]:
+    catalogs = (path for name in QUOTED for path in (LOCALES / language).glob(f"{name}.po"))
+    return _all_runs(text for path in catalogs for text in read_catalog(path).values())
 
 
 def _all_runs(texts: Iterable[str]) -> set[int]:

@@ -19,11 +19,16 @@ from traitlets.config import Config
 
 from rbflib.teaching.cases import run_cases
 from rbflib.teaching.feedback import every_fault
+from rbflib.teaching.language import languages, speaking, translated
 from tools.grade import Limits
 from tools.grade.sandbox import confine
 
 PRINTED, WORKING_FOLDER = "printed.txt", "course/notebooks/homework"  # within the scratch folder
 MAX_FILE_BYTES = 200 * 10**6
+
+for _language in languages():  # the catalogs hold solutions too, so they are read before the sandbox closes
+    with speaking(_language):
+        translated("")
 
 
 class Examiner:

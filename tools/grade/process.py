@@ -18,6 +18,7 @@ from typing import Any
 
 import psutil
 
+from rbflib.teaching.language import later
 from tools import ROOT
 from tools.grade import Limits, Refusal, inside, sandbox
 
@@ -69,11 +70,11 @@ class Process:
             if self.interrupted.is_set():
                 raise KeyboardInterrupt
             if printed > MAX_PRINTED or (late and printed > MAX_PRINTED / 100):
-                raise Stopped("printed without end")
+                raise Stopped(later("The code printed without end."))
             if memory > self.limits.megabytes * 10**6:
-                raise Stopped("ran out of memory")
+                raise Stopped(later("The code ran out of memory."))
             if late or not more:
-                raise Stopped("ran out of time" if more else "killed the kernel")
+                raise Stopped(later("The code ran out of time." if more else "The code killed the kernel."))
         return json.loads(line)
 
     def members(self) -> Iterator[psutil.Process]:
@@ -128,7 +129,9 @@ def private_process(limits: Limits, interrupted: threading.Event) -> Iterator[Pr
                     raise Refusal(HOW_TO_CONFINE.format(cause=cause))
             except Stopped as stop:
                 said = "".join(path.read_text(encoding="utf-8") for path in scratch.glob(inside.PRINTED))
-                raise Refusal(f"the grader's own code {stop}, before any student's ran. {said}") from None
+                raise Refusal(
+                    f"the grader's own code failed, before any student's ran. {stop} {said}"
+                ) from None
             yield process
         finally:
             if sys.platform != "win32":

@@ -10,6 +10,7 @@ from threading import Event
 
 import psutil
 
+from rbflib.teaching.language import later
 from tools import ROOT
 from tools.grade import Limits, digest
 from tools.grade.answers import Answer, Assignment, Work
@@ -19,12 +20,12 @@ from tools.gradebook.record import Record
 from tools.homework import masters
 
 MISHAPS = {
-    "EOFError": "waited for input()",
-    "SystemExit": "called exit()",
-    "MemoryError": "ran out of memory",
-    "ModuleNotFoundError": "imports a missing module",
-    "PermissionError": "reached outside its folder",
-    **dict.fromkeys(["SyntaxError", "IndentationError", "TabError"], "has a syntax error"),
+    "EOFError": later("The code waited for input()."),
+    "SystemExit": later("The code called exit()."),
+    "MemoryError": later("The code ran out of memory."),
+    "ModuleNotFoundError": later("The code imports a missing module."),
+    "PermissionError": later("The code reached outside its folder."),
+    **dict.fromkeys(["SyntaxError", "IndentationError", "TabError"], later("The code has a syntax error.")),
 }
 
 
@@ -73,13 +74,13 @@ def job_for(assignment: Assignment, part: masters.Part, answer: Answer) -> Job:
 
 
 def score_all(
-    assignment: Assignment, works: list[Work], record: Record, limits: Limits, at_once: int | None
+    works: list[Work], record: Record, limits: Limits, at_once: int | None
 ) -> Generator[dict[str, tuple[Answer, Mark]], None, None]:
     """Yield each work's marks. A result is in the record at once, so that an interrupted run can go on."""
     attempts = [
         [
-            (part.label, answer, job_for(assignment, part, answer) if answer.code else None)
-            for part in assignment.coded
+            (part.label, answer, job_for(work.assignment, part, answer) if answer.code else None)
+            for part in work.assignment.coded
             for answer in filter(None, [work.coded[part.label], work.coded[part.label].rival])
         ]
         for work in works
@@ -122,7 +123,7 @@ def score(job: Job, limits: Limits, interrupted: Event) -> Mark:
         except Stopped as cause:
             mark.mishap, mark.stopped_at = str(cause), [limits.seconds, limits.megabytes]
         except (ValueError, TypeError, ArithmeticError, RecursionError):  # a reply of the answer's own making
-            mark = Mark(mishap="interfered with the grader")
+            mark = Mark(mishap=later("The code interfered with the grader."))
     return mark
 
 
@@ -152,5 +153,6 @@ def examine(job: Job, process: Process, mark: Mark) -> None:
 
 @functools.cache
 def _library() -> str:
-    files = sorted([*ROOT.glob("rbflib/**/*.py"), *ROOT.glob("data/*.csv"), *ROOT.glob("tools/grade/*.py")])
+    patterns = ["rbflib/**/*.py", "data/*.csv", "tools/grade/*.py", "locales/*/library.po"]
+    files = sorted(path for pattern in patterns for path in ROOT.glob(pattern))
     return digest(b"".join(path.read_bytes() for path in files))

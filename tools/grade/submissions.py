@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from rbflib.teaching.language import say
 from tools.colab import as_on_a_laptop
 from tools.grade import Refusal
 from tools.homework import masters
@@ -32,34 +33,41 @@ class Submission:
 def read_submission(path: Path, suffix: str = "") -> Submission:
     """Read a notebook, whatever its `suffix` was, or raise a Refusal that names the cause."""
     if not path.is_file():
-        raise Refusal("unreadable: a link, or a file or folder that may not be opened")
+        raise Refusal(say("unreadable: a link, or a file or folder that may not be opened"))
     if (size := path.stat().st_size) > MAX_MEGABYTES * 10**6:
-        raise Refusal(f"too large: {size / 10**6:.1f} MB, and the limit is {MAX_MEGABYTES} MB")
+        raise Refusal(
+            say(
+                "too large: <size> MB, and the limit is <most> MB",
+                size=round(size / 10**6, 1),
+                most=MAX_MEGABYTES,
+            )
+        )
     content = path.read_bytes()
     if not content.strip():
-        raise Refusal("the file is empty")
+        raise Refusal(say("the file is empty"))
     try:
         return from_json(json.loads(content))
     except (ValueError, RecursionError) as cause:
         if not re.search(rb'"(cells|nbformat)"', content[:1000]) or content.startswith(b"PK"):
-            is_foreign = suffix.lower() not in ("", ".ipynb")
-            raise Refusal(f"not a notebook{f' but a {suffix} file' * is_foreign}") from None
+            foreign = say("not a notebook but a <suffix> file", suffix=suffix)
+            raise Refusal(say("not a notebook") if suffix.lower() in ("", ".ipynb") else foreign) from None
         if isinstance(cause, UnicodeDecodeError) and cause.end < len(content):
-            raise Refusal("damaged: it is not saved as UTF-8") from None
-        where = f" at line {cause.lineno}" if isinstance(cause, json.JSONDecodeError) else ""
-        raise Refusal(f"cut short or damaged{where}") from None
+            raise Refusal(say("damaged: it is not saved as UTF-8")) from None
+        if isinstance(cause, json.JSONDecodeError):
+            raise Refusal(say("cut short or damaged at line <line>", line=cause.lineno)) from None
+        raise Refusal(say("cut short or damaged")) from None
 
 
 def from_json(notebook: Any) -> Submission:
     """Take what grading needs, and no more: nbformat would reject a notebook for a fault anywhere in it."""
     cells = _entry(notebook, "cells")
     if not isinstance(cells, list):
-        raise Refusal("not a notebook: it has no list of cells")
+        raise Refusal(say("not a notebook: it has no list of cells"))
     if len(cells) > MAX_CELLS:
-        raise Refusal(f"too large: more than {MAX_CELLS} cells")
+        raise Refusal(say("too large: more than <most> cells", most=MAX_CELLS))
     version = _entry(notebook, "metadata", masters.KEY, "format")
     if isinstance(version, int) and version > masters.FORMAT:
-        raise Refusal("from a newer release of the course")
+        raise Refusal(say("from a newer release of the course"))
     found = [
         Cell(
             _text(_entry(cell, "cell_type")),
@@ -71,7 +79,7 @@ def from_json(notebook: Any) -> Submission:
         for cell in cells
     ]
     if sum(len(cell.source) for cell in found if cell.kind == "code") > MAX_CODE_CHARACTERS:
-        raise Refusal(f"too large: more than {MAX_CODE_CHARACTERS} characters of code")
+        raise Refusal(say("too large: more than <most> characters of code", most=MAX_CODE_CHARACTERS))
     return Submission(found, _text(_entry(notebook, "metadata", masters.KEY, "set")))
 
 

@@ -6,12 +6,14 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from rbflib.teaching.language import later, say
 from tools.grade.statements import bound_by, split
 from tools.grade.submissions import Cell
 from tools.homework.masters import PLACEHOLDER, cell_fingerprint
 
 ALIKE = 0.6  # a cell that holds this much of a handed-out one is that cell, edited
 SENTENCE = 8  # words. Fewer may be a reworded task, or a comment on code
+FOUND = later("<part>: the answer was found in cell <n>")
 _HINTS = re.compile(r"<details><summary>.*</details>", re.DOTALL)
 
 
@@ -25,7 +27,7 @@ class Sheet:
         ids = [cell.grade_id for cell in copy]
         self.answers = {place: name[2:] for place, name in enumerate(ids) if re.fullmatch(r"ex\d\w?", name)}
         self.written = {label: place for place, label in self.answers.items() if label not in asked}
-        self.pairs = [_pairs(cell.source) for cell in copy]
+        self.pairs = [word_pairs(cell.source) for cell in copy]
 
     def written_answers(self, cells: list[Cell]) -> tuple[dict[str, list[Cell]], list[str]]:
         """Return the cells that answer each written part, and remarks on those that were out of place."""
@@ -35,11 +37,13 @@ class Sheet:
         for number, place, cell in texts:
             is_placed, is_last = self._part_at(place) in found, place == len(self.copy) - 1
             if labels := [n for n in (blank if is_placed else found) if _is_headed(cell.source, n)]:
-                notes += [f"{label}: the answer was found in cell {number}" for label in labels]
+                notes += [say(FOUND, part=label, n=number) for label in labels]
             elif not is_placed and (is_last or cell.pictures or len(cell.source.split()) >= SENTENCE / 2):
                 # At the very end it may go on with the last answer. Elsewhere it may be a note to oneself.
                 labels = [n for n in blank if self.written[n] < place] or list(found)[-1:] * is_last
-                notes += [f"{label}: cell {number} may hold the answer" for label in labels]
+                notes += [
+                    say("<part>: cell <n> may hold the answer", part=label, n=number) for label in labels
+                ]
             for label in labels:
                 found[label].append(cell)
         once = {n: list({(c.source.strip(), c.pictures): c for c in found[n]}.values()) for n in found}
@@ -62,11 +66,11 @@ class Sheet:
             elif original in self.answers:
                 continue
             else:
-                is_known = original is not None or cell.source.startswith("<details><summary>Hint")
+                is_known = original is not None or cell.source.startswith("<details><summary>")
                 text = _added(cell.source, self.copy[place].source) if is_known else cell.source
                 if cell.kind == "code":
                     text = "" if self._is_coded_answer(text, place) else _prose(text)
-            if text.replace(PLACEHOLDER, "").strip():
+            if text.replace(say(PLACEHOLDER), "").strip():
                 yield number, place, replace(cell, source=text)
 
     def _original(self, cell: Cell) -> int | None:
@@ -75,10 +79,10 @@ class Sheet:
             for place, other in enumerate(self.copy):
                 if getattr(cell, key) and getattr(cell, key) == getattr(other, key):
                     return place
-        own, shared = _pairs(cell.source), {}
+        own, shared = word_pairs(cell.source), {}
         for place, (other, theirs) in enumerate(zip(self.copy, self.pairs, strict=True)):
             is_alike = len(theirs) >= SENTENCE and len(own & theirs) >= ALIKE * len(theirs)
-            if is_alike or cell.source.strip() == other.source.strip() != PLACEHOLDER:
+            if is_alike or cell.source.strip() == other.source.strip() != say(PLACEHOLDER):
                 shared[place] = len(own & theirs)
         return max(shared, key=shared.__getitem__, default=None)
 
@@ -89,18 +93,18 @@ class Sheet:
         return bool(self.coded_names & bound_by(statements))
 
 
-def _pairs(text: str) -> set[tuple[str, str]]:
+def word_pairs(text: str) -> set[tuple[str, str]]:
     """The pairs of neighboring words. They show what two texts share, whatever was put in between."""
     return set(itertools.pairwise(re.findall(r"\w+", text)))
 
 
 def _added(text: str, original: str) -> str:
     """Return the lines that a student has typed into a handed-out cell."""
-    known, old_lines = _pairs(original), {line.strip() for line in original.splitlines()}
+    known, old_lines = word_pairs(original), {line.strip() for line in original.splitlines()}
     lines = []
     for line in _HINTS.sub("", text).splitlines():
-        new = _pairs(line) - known
-        if line.strip() not in old_lines and (len(new) >= SENTENCE or 2 * len(new) >= len(_pairs(line))):
+        new = word_pairs(line) - known
+        if line.strip() not in old_lines and (len(new) >= SENTENCE or 2 * len(new) >= len(word_pairs(line))):
             lines.append(line)
     return "\n".join(lines)
 

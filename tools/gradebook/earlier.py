@@ -12,6 +12,7 @@ from unicodedata import normalize
 
 from platformdirs import user_downloads_path
 
+from rbflib.teaching.language import ENGLISH
 from tools.grade import Refusal, digest
 from tools.grade.answers import Assignment
 from tools.grade.people import Person, people_of
@@ -47,7 +48,7 @@ def migrate(record: Record) -> None:
         asked = {question.label: question for question in questions_of(Assignment(masters.read_master(path)))}
         questions = [replace(asked.get(old.label, old), points=old.points) for old in questions]
     record.put("set", "", stored["set_name"])
-    record.put("questions", "", questions)
+    record.put("questions", ENGLISH, questions)
     record.put("run" if "run" in stored else "keyless", "", stored.get("run", True))
     for row in rows:
         record.put_row(row)

@@ -7,7 +7,8 @@ import zipfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from tools.grade import digest, say
+from rbflib.teaching.language import say, speaking
+from tools.grade import digest, tell
 from tools.gradebook import pages, tables
 from tools.gradebook.book import Book
 from tools.gradebook.marks import Marked
@@ -48,7 +49,8 @@ def feedback_zip(book: Book, files: dict[Path, bytes]) -> bytes:
         for marked in book.rows:
             if name := _returned_as(book, marked).encode(errors="replace").decode():
                 html = files[book.record.out / marked.page].decode()
-                archive.writestr(name, _as_notebook(html) if name.lower().endswith(".ipynb") else html)
+                with speaking(marked.row.language):
+                    archive.writestr(name, _as_notebook(html) if name.lower().endswith(".ipynb") else html)
     return packed.getvalue()
 
 
@@ -73,7 +75,7 @@ def _as_notebook(html: str) -> str:
         "metadata": {},
         "data": {"text/html": html[html.index("<h1>") :]},
     }
-    source = "# Your feedback is below. Do not run this cell: that would clear it."
+    source = "# " + say("Your feedback is below. Do not run this cell: that would clear it.")
     cell: dict[str, object] = {
         "cell_type": "code",
         "execution_count": None,
@@ -100,7 +102,7 @@ def write(book: Book, files: dict[Path, bytes]) -> None:
             if path.name.startswith("grades") and not record.get("taken", now):
                 continue  # it has a fault to mend, or was saved a moment ago
             backup = set_aside(path, record.out / "backups")
-            say(f"{path.name} is written anew, so open it again. Your copy is kept as {backup}.")
+            tell(f"{path.name} is written anew, so open it again. Your copy is kept as {backup}.")
         path.parent.mkdir(exist_ok=True)
         (partial := path.with_name(".partial")).write_bytes(content)
         partial.replace(path)

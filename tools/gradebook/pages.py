@@ -9,9 +9,15 @@ from urllib.parse import quote
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
 
+from rbflib.teaching.language import current_language, say, speaking
 from tools import markup, mathjax
 from tools.gradebook.book import Book
 from tools.gradebook.marks import Marked
+
+
+def _plain(value: object) -> object:
+    return f"{value:g}" if isinstance(value, float) else value
+
 
 UNDRAWN = re.compile(r'<code class="tex">([^<]*)</code>')
 TEMPLATES = Environment(
@@ -20,19 +26,22 @@ TEMPLATES = Environment(
     undefined=StrictUndefined,
     trim_blocks=True,
     lstrip_blocks=True,
-    finalize=lambda value: f"{value:g}" if isinstance(value, float) else value,
+    finalize=_plain,
 )
+TEMPLATES.globals["say"] = lambda text, **values: say(text, **{n: _plain(v) for n, v in values.items()})
 TEMPLATES.filters["markdown"] = lambda text: Markup(markup.render(text))
 TEMPLATES.filters["advice"] = lambda text: Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(text))))
 _drawn: dict[str, str] = {}
 
 
 def page(template: str, **values: object) -> str:
-    return TEMPLATES.get_template(template).render({"nonce": ""} | values)
+    return TEMPLATES.get_template(template).render({"nonce": "", "language": current_language()} | values)
 
 
 def feedback(book: Book, marked: Marked) -> str:
-    return page("feedback.html", book=book, marked=marked, row=marked.row)
+    with speaking(marked.row.language):
+        questions = book.record.questions(marked.row.language)
+        return page("feedback.html", book=book, questions=questions, marked=marked, row=marked.row)
 
 
 def overview(book: Book, links: bool = False) -> str:

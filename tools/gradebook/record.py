@@ -10,6 +10,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+from rbflib.teaching.language import ENGLISH
 from tools.grade import Refusal, digest
 from tools.grade.people import Person
 
@@ -65,6 +66,7 @@ class Row(Person):
     remarks: list[str] = field(default_factory=list)
     replies: dict[str, Reply] = field(default_factory=dict)
     pictures: list[str] = field(default_factory=list)  # those handed in as files
+    language: str = ENGLISH  # of the copy, and so of its remarks and feedback
 
     @property
     def status(self) -> str:
@@ -135,8 +137,9 @@ class Record:
     def set_name(self) -> str:
         return self.get("set") or ""
 
-    def questions(self) -> list[Question]:
-        return [Question(**question) for question in self.get("questions")]
+    def questions(self, language: str = ENGLISH) -> list[Question]:
+        stored = self.get("questions", language) or self.get("questions", ENGLISH)
+        return [Question(**question) for question in stored]
 
     def rows(self) -> dict[str, Row]:
         """Return the rows by their keys, in the order in which they first came."""
