@@ -70,12 +70,14 @@ class Stop:
         self, units: RBFNetwork, select: Callable[[RBFNetwork], Iterable[Choice]]
     ) -> tuple[RBFNetwork, list[Choice]]:
         """Halve the width while detail is left. Return the units that left the least, and their choices."""
-        runs = []
+        # Half the width takes twice the units or more, which a mere draw of candidates may not offer.
+        drawn = units.n_units < count_distinct(self.X)
+        most, runs = min(self.max_units, units.n_units / 2) if drawn else self.max_units, []
         for _ in range(1 + HALVINGS):
             choices = list(select(units))
             last = choices[-1] if choices else self.start
             runs.append((last.unexplained, units, choices))
-            done = last.unexplained < self.rho or len(last.columns) >= self.max_units
+            done = last.unexplained < self.rho or len(last.columns) >= most
             if done or not self._detail_is_left(last.network(units), 0.01):
                 break
             units = units.replace(widths=units.widths / 2)
