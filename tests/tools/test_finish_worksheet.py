@@ -235,3 +235,15 @@ def test_canvass_points_possible_scale_the_grade_or_stop_it(desk):
     assert read_csv(out / "worksheet.csv")[1:] == [["Nowak, Jan", "51", "007", "jn", "A", "9.50"]]
     given.write_bytes(given.read_bytes().replace(b"10.00", b"ten"))
     assert "hw02 (11) is out of ten, which is no number" in desk.finish(out, "--worksheet", given)[1]
+
+
+def test_a_gradebook_is_read_however_it_spells_a_space_and_never_scaled_by_a_guess(desk):
+    out = desk.marked({"nowakjan_51_9001_hw.ipynb": WORK}, [1])
+    given = gradebook(desk.home / "given.csv", "hw02 (11)", "hw03 (12)")
+    whole = given.read_bytes()
+    given.write_bytes(whole.replace(b"Points Possible", b""))
+    code, said = desk.finish(out, "--worksheet", given)
+    assert code == 1 and "is out of nothing" in said and not (out / "worksheet.csv").exists()
+    given.write_bytes(whole.replace(b" ", "\xa0".encode()))
+    assert desk.finish(out, "--worksheet", given)[0] == 0
+    assert read_csv(out / "worksheet.csv")[1][-1] == "9.50"

@@ -57,9 +57,11 @@ class Book(Marks):
         super().__init__(record)
         if kept := record.get("worksheet"):
             sheet = read_worksheet(kept[0], kept[1], self.set_name, record.get("column") or "")
-        self.maximum = number_in(sheet.most) if sheet and sheet.most else self.max_total
+        self.maximum = number_in(sheet.most) if sheet else self.max_total
         if sheet and not self.maximum:
-            raise Refusal(f"{sheet.heading} is out of {sheet.most}, which is no number above zero.")
+            raise Refusal(
+                f"{sheet.heading} is out of {sheet.most or 'nothing'}, which is no number above zero."
+            )
         # With no worksheet, the class is those whom the platform has named.
         named = {m: [Line(m.row.id, m.row.student)] for m in self.rows if m.row.platform and not sheet}
         self.sheet, self.lines = sheet, sheet.lines if sheet else [line for (line,) in named.values()]

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -41,6 +42,7 @@ def read_rows(name: object, text: str, is_typical: Callable[[list[str]], bool]) 
     """Return a file's rows, split at the delimiter with which most are typical. If none is, no rows."""
     if "\0" in text:
         raise Refusal(f"{name} is not plain CSV. Save it as CSV UTF-8.")
+    text = unicodedata.normalize("NFC", text).replace("\xa0", " ")
     try:
         readers = (csv.reader(io.StringIO(text, newline=""), delimiter=mark) for mark in ",;\t")
         tables = [[[cell.strip() for cell in row] for row in reader] for reader in readers]

@@ -7,6 +7,7 @@ from statistics import mode
 from typing import NamedTuple
 
 from tools.grade import Refusal
+from tools.grade.people import folded
 from tools.gradebook.spreadsheets import as_csv, read_rows
 
 IDENTIFIER = re.compile(r"\D+(\d+)")  # Participant 123, in any language
@@ -70,7 +71,9 @@ class Moodle:
         submitted = mode([row[status].split(" - ")[0] for row in rows if row[handed_in] != "-"] or [""])
         yes = mode(row[handed_in - 1] for row in rows)
         usual = Language(headings, rows[0][0].rstrip("0123456789"), ".", submitted, yes)
-        known = (language for language in LANGUAGES.values() if language.headings[0] == header[0])
+        known = (
+            language for language in LANGUAGES.values() if folded(language.headings[0]) == folded(header[0])
+        )
         self.language, self.lines = next(known, usual)._replace(headings=headings), []
         for row in rows:
             state, *more = (words.strip(" -") for words in row[status].split(" - "))
