@@ -2,6 +2,7 @@
 
 import base64
 import sys
+from importlib import import_module
 from importlib.util import find_spec
 
 from nbformat import NotebookNode
@@ -11,7 +12,7 @@ from rbflib.teaching.still import captioned
 
 UNDRAWN = (
     "The playground '{name}' has a new start, and its still picture holds only words. To draw it, put "
-    "chromium on PATH, run `python start.py install browser`, and refresh again."
+    "chromium on PATH, run `python start.py install browser`, and run this command again."
 )
 
 
@@ -20,14 +21,16 @@ def playground_outputs(notebook: NotebookNode) -> list[NotebookNode]:
     return [output for output in outputs if "playground" in output.get("metadata", {})]
 
 
+def has_browser() -> bool:
+    return bool(find_spec("playwright") and import_module("tools.browser").CHROMIUM)
+
+
 def drawn(name: str, state: NotebookNode) -> str | None:
     """Return a playground's still in base 64, or None if there is no browser to draw it."""
-    if not find_spec("playwright"):
+    if not has_browser():
         return None
-    from tools.browser import CHROMIUM, browser_page
+    from tools.browser import browser_page
 
-    if not CHROMIUM:
-        return None
     draw = f"state => {{ {script(name, 'notebook')} return modules.notebook.still(playground, css, state); }}"
     with browser_page() as page:
         page.set_content("<!doctype html>")

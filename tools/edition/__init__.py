@@ -9,6 +9,7 @@ from typing import Any
 from rbflib.teaching.language import ENGLISH, languages, later, say, speaking
 from tools import ROOT, git, lessons
 from tools.homework import masters
+from tools.translate.catalogs import check_sentences
 
 KEYS = ("title", "language", "lessons", "homework", "solutions", "questions")
 TITLE = later("Radial basis function networks")
@@ -31,6 +32,9 @@ class Edition:
     homework: tuple[int, ...]
     solutions: tuple[int, ...]
     questions: Path | None  # the folder of the lecturer's own questions, which only `exam` reads
+
+    def __post_init__(self) -> None:
+        check_sentences(self.language)
 
     @property
     def lessons(self) -> tuple[int, ...]:

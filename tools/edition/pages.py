@@ -25,7 +25,7 @@ MANUAL = {
     "For students": ["install", "project"],
     "The library": ["library", "accuracy", "performance"],
     "For lecturers": [
-        *["lecturers", "publishing", "book", "hub", "tested"],
+        *["lecturers", "publishing", "book", "hub", "languages", "tested"],
         *["homework", "grading", "gradebook", "copying", "exams", "questions"],
     ],
     "For contributors": ["contributing"],

@@ -75,6 +75,18 @@ def translator(unit: str, language: str) -> Translate:
     return translate
 
 
+def check_sentences(language: str) -> None:
+    """Raise ValueError if a program's sentence has a faulty translation. `say` checks only places."""
+    for path in (
+        path for name in lookup.FOR_PROGRAMS for path in sorted((lookup.LOCALES / language).glob(name))
+    ):
+        for english, (theirs, was) in _stored(path).items():
+            if not was and (fault := next(faults(Piece(english, Kind.SENTENCE), theirs), None)):
+                raise ValueError(
+                    f"locales/{language}/{path.name} has a faulty translation of {english!r}: {fault}"
+                )
+
+
 def entries(pieces: Iterable[Piece], unit: str, language: str) -> list[Entry]:
     """Return a unit's entries. A piece whose English has changed keeps its old translation, as stale."""
     stored = _stored(catalog_path(unit, language))

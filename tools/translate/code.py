@@ -33,7 +33,7 @@ LABELS = {
     *["training", "validation", "test", "shuffled", "batch", "sequential", "equal", "unequal", "yes", "no"],
     *["input", "output", "unit", "class", "group", "hill", "peak", "spike", "residual", "everything"],
     *["raw", "standardized", "expanded", "recentered", "corrected", "neither", "threshold", "strong", "weak"],
-    *["clean", "climb", "jump", "none", "quadratic", "logistic", "two-stage", "Gaussian"],
+    *["clean", "climb", "jump", "none", "linear", "quadratic", "logistic", "two-stage", "Gaussian"],
 }
 ONE_WORD = re.compile(r"[\w.|^-]*")
 LEGEND_PLACE = re.compile(r"((outside|upper|lower|center|left|right) ?)+")
@@ -66,7 +66,8 @@ def _literals(node: ast.AST, shown: bool | None = None) -> Iterator[tuple[Litera
             else:
                 yield from _literals(argument)
         for keyword in node.keywords:
-            yield from _literals(keyword.value, keyword.arg in SHOWING_KEYWORDS if keyword.arg else None)
+            is_open = keyword.arg in (None, "index", "columns")  # a table shows its keys
+            yield from _literals(keyword.value, None if is_open else keyword.arg in SHOWING_KEYWORDS)
     elif isinstance(node, ast.Dict):  # its keys may be the names of arguments
         for key, value in zip(node.keys, node.values, strict=True):
             name = getattr(key, "value", None)

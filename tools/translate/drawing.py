@@ -14,6 +14,7 @@ from nbformat import NotebookNode
 from rbflib.teaching import language as lookup
 from tools import ROOT, language_of
 from tools.refresh import executed, store
+from tools.stills import has_browser
 
 CACHE = ROOT / "build/translated"
 
@@ -45,12 +46,13 @@ def with_outputs(notebook: NotebookNode, name: str) -> NotebookNode:
     """Give a translated notebook its own outputs. A claim that fails raises ValueError, as any error does."""
     if (language := language_of(notebook)) == lookup.ENGLISH:
         return notebook
-    path = CACHE / language / name / f"{fingerprint(code_cells(notebook), language)}.ipynb"
+    stills = "drawn" if has_browser() else "undrawn"
+    path = CACHE / language / name / f"{fingerprint(code_cells(notebook), language)}-{stills}.ipynb"
     if not path.exists():
         print(f"Running {name} in the language {language} ...", flush=True)
         with TemporaryDirectory() as scratch, lookup.speaking(language):  # a lesson may write files
             try:
-                ran = executed(notebook, Path(scratch))
+                ran = executed(without_outputs(notebook), Path(scratch))  # or an English still might stay
             except (CellExecutionError, CellTimeoutError, DeadKernelError) as cause:
                 raise ValueError(f"it does not run in the language {language}: {cause}") from None
         shutil.rmtree(path.parent, ignore_errors=True)
