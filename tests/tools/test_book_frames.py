@@ -45,7 +45,7 @@ def test_each_setting_has_its_own_frame_which_is_kept_until_its_code_changes(tmp
 
     with pytest.raises(ValueError, match="01_toy.ipynb, cell square: ZeroDivisionError"):
         frames.drawn(lesson(tmp_path, SQUARE.replace("blue / 255", "0 / (blue - 90)")), tmp_path / "cache")
-    assert list(tmp_path.glob("cache/*/*")) == [folder]
+    assert list(tmp_path.glob("cache/en/*/*")) == [folder]
 
 
 def test_too_many_combinations_are_refused_before_any_is_drawn(tmp_path):
