@@ -176,18 +176,26 @@ def main() -> None:
     parser.add_argument(
         "--cache", type=Path, help="keep results here; delete a model's folder to run it again"
     )
+    parser.add_argument("--csv", type=Path, help="write each table's means over the splits to this file")
     options = parser.parse_args()
     if options.splits < 1:
         parser.error("--splits must be at least 1")
     warnings.simplefilter("ignore", ConvergenceWarning)  # the MLP's epoch limit, the GP's bounds
+    results = []
     with threadpool_limits(1):
         for group in options.tables:
             rows = [
-                row
+                {"group": group} | row
                 for table in TABLES[group]
                 for row in measure(table, options.models, options.splits, options.cache)
             ]
-            print(f"\n{group} tables\n\n{report(pd.DataFrame(rows))}", flush=True)
+            print(f"\n{group} tables\n\n{report(pd.DataFrame(rows).drop(columns='group'))}", flush=True)
+            results += rows
+    if options.csv:
+        means = (
+            pd.DataFrame(results).groupby(["group", "table", "task", "N", "d", "model"], sort=False).mean()
+        )
+        means.round(3).to_csv(options.csv, lineterminator="\n")
 
 
 if __name__ == "__main__":

@@ -17,7 +17,8 @@ class Band:
     The outputs f of `features` have weights that are independent a priori. Those from `first_unit` on mix the
     units, and together reach ‖f‖² of the variance `prior`. For output i, the function's variance is
     `sizes[i]` times the unreached rest plus ‖f roots[root_of[i]]‖², and the noise's is `noises[i]`.
-    Out of the units' reach, `lacking` brings their sum up to the targets' whole variance.
+    Out of the units' reach, `lacking` brings their sum up to the targets' whole variance. The
+    fourth power, a choice and no law, keeps it out of the band among the data.
 
     `unevenness` gives the log of a factor on both. It narrows no variance past the `usual` one of a held-out
     row, as no residual has measured a gap.

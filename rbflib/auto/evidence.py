@@ -4,7 +4,12 @@ The targets are a Gaussian process. Those at z and z′, with r = ‖(z - z′) 
 
     size × C,   C = φ(r) + detail φ(r / narrow) + linear z·z′ + 1 + (ridge, if they are the same reading)
 
-The cost is -log p(targets | settings) - log p(settings): `surprise`, averaged over the outputs, plus `prior`.
+The 1 is the bias. `size` takes its likeliest value, tᵀC⁻¹t / n, so that up to a constant
+
+    cost = n/2 log(tᵀC⁻¹t / n) + ½ log det C + Σ (log setting - log median)² / (2 deviation²) + prices
+
+The first two terms are -log p(targets | settings): `surprise`, averaged over the outputs. The rest is
+-log p(settings): `prior`.
 """
 
 from typing import NamedTuple
@@ -20,16 +25,20 @@ from rbflib.radial import FADING
 # Each setting's log is normal a priori. These are the setting's median, and the log's standard deviation.
 PRIORS = {
     "width": (3.0, 1.2),  # the scales' geometric mean, over √d
-    "scale": (1.0, 0.6),  # each scale, over that mean
+    "scale": (1.0, 0.45),  # each scale, over that mean
     "detail": (0.03, 2.0),
     "narrow": (0.125, 1.0),
     "linear": (0.1, 2.0),  # times d
     "ridge": (0.1, 3.0),
 }
 HANDFUL = 30  # with fewer rows the ridge's median falls: whoever brings so few means them exactly
-DETAIL_PRICE = 2  # for having a second, narrow term at all
-SMOOTH_PRICE = 0.05  # per row, against exponential units; on real tables a narrow lead over them seldom lasts
-UNIT_PRICE = 0.003  # per row, times log M, so that the smaller of two equal networks wins
+
+# A choice that is not a number has a fixed price instead.
+DETAIL_PRICE = 2  # for having the narrow term at all
+SMOOTH_PRICE = 0.05  # per row, for a rival of exponential units; on real tables a narrow lead seldom lasts
+UNIT_PRICE = 0.005  # per row, times log M: twice the Gaussian units must take 0.7% off the noise's variance
+
+LABEL_NOISE = 0.01  # the least variance of the noise in a class's 0 or 1
 LEAST_NOISE, LEAST_RIDGE = 1e-8, 1e-10  # under these, rounding would show
 FAR = {"gaussian": 200, "exponential": 1e4, "matern": 3e3}  # in squared widths; tinier activations are slow
 
@@ -55,6 +64,11 @@ class Settings(NamedTuple):
         """Return the variance and the width of each radial term."""
         return [(1.0, 1.0), (self.detail, self.narrow)] if self.detail else [(1.0, 1.0)]
 
+    def tilts(self) -> Array:
+        """Return the matrix that turns inputs into the linear term's features: d of them, or none."""
+        d = len(self.scales)
+        return np.sqrt(self.linear) * np.eye(d, d if self.linear else 0)
+
     def distances(self, Z: Array, centers: Array, widths: Array | float = 1.0) -> Array:
         """Return s = r² for every row and center."""
         return squared_distances(Z / self.scales, centers / self.scales, np.full(len(centers), widths), None)
@@ -71,22 +85,22 @@ def prior(settings: Settings, n: float) -> tuple[float, Array]:
     names = ["width", *["scale"] * d, "detail", "narrow", "linear", *["ridge"] * p]
     medians, deviations = np.array([PRIORS[name] for name in names]).T
     deviations[-p:] *= np.sqrt(p)  # the cost is a mean over the outputs
-    values = np.hstack(
-        [width / d**0.5, scales / width, detail, narrow, linear * d, ridges * (1 + (HANDFUL / n) ** 3)]
-    )
-    offsets = np.log(np.where(values > 0, values / medians, 1))
+    few_rows = 1 + (HANDFUL / n) ** 3
+    values = np.hstack([width / d**0.5, scales / width, detail, narrow, linear * d, ridges * few_rows])
+    offsets = np.log(np.where(values > 0, values / medians, 1))  # a term that is absent costs nothing
     slopes = offsets / deviations**2
-    cost = offsets @ slopes / 2 + SMOOTH_PRICE * n * bool(linear and radial != "exponential")
-    cost += DETAIL_PRICE * bool(detail)
-    slopes[1 : d + 1] += slopes[0] / d
+    rival_shape = linear > 0 and radial != "exponential"  # shapes compete only where there is a linear term
+    cost = offsets @ slopes / 2 + DETAIL_PRICE * (detail > 0) + SMOOTH_PRICE * n * rival_shape
+    slopes[1 : d + 1] += slopes[0] / d  # each scale has a share in the width
     return float(cost), slopes[1:]
 
 
 def surprise(misfits: Array, log_dets: Array, ridges: Array, n: float, classes: bool) -> tuple[Array, Array]:
     """Return each output's -log p(t), less a constant, and its likeliest size. Its misfit is tᵀC⁻¹t."""
-    shared = misfits.mean(axis=-1, keepdims=True) + 0 * misfits if classes else misfits
-    sizes = np.maximum(shared / n, LEAST_NOISE / ridges)
-    return (shared / sizes - n + n * np.log(sizes) + log_dets) / 2, sizes
+    if classes:  # one size for all, or a rare class's small misfit would count as much as a common one's
+        misfits = np.broadcast_to(misfits.mean(axis=-1, keepdims=True), misfits.shape)
+    sizes = np.maximum(misfits / n, (LABEL_NOISE if classes else LEAST_NOISE) / ridges)
+    return (misfits / sizes - n + n * np.log(sizes) + log_dets) / 2, sizes
 
 
 def surprises(settings: Settings, blocks: list[Examples], ridges: Array) -> Array:
@@ -95,51 +109,55 @@ def surprises(settings: Settings, blocks: list[Examples], ridges: Array) -> Arra
     for block in blocks:
         K = _covariance(settings, block)[0]
         for k, ridge in enumerate(ridges):
-            _, weights, log_det = _solve(K, ridge, block.counts, block.T)
-            misfits[k] += np.sum(weights * block.T, axis=0)
+            _, alphas, log_det = _solve(K, ridge, block.counts, block.T)
+            misfits[k] += np.sum(alphas * block.T, axis=0)
             log_dets[k] += log_det
     return surprise(misfits, log_dets, ridges[:, None], readings(blocks), blocks[0].classes)[0]
 
 
 def readings(blocks: list[Examples]) -> float:
-    """Return n."""
+    """Return n, the number of independent readings."""
     return sum(block.counts.sum() for block in blocks)
 
 
 class Trial(NamedTuple):
-    """The cost of some settings, its slopes along their logs, and the examples' leave-one-out residuals."""
+    """The cost of some settings, its slopes along their logs, and leave-one-out residuals at the inputs Z."""
 
     cost: float
     settings: Settings
     slopes: Array
+    Z: Array
     residuals: Array
 
 
 def cost(settings: Settings, blocks: list[Examples]) -> Trial:
-    """Try the settings. The likelihoods of blocks of neighbors multiply to about the whole table's."""
+    """Try the settings. The likelihoods of blocks of neighbors multiply to about the whole table's.
+
+    `alphas` are α = C⁻¹t. `slopes` run over the d scales, then detail, narrow and linear, then the p ridges.
+    """
     n, d, p = readings(blocks), len(settings.scales), len(settings.ridges)
     solved, misfits, log_dets = [], np.zeros(p), np.zeros(p)
     for block in blocks:
         K, terms = _covariance(settings, block)
-        half, weights, diagonals = np.zeros_like(K), np.empty_like(block.T), np.empty_like(block.T)
+        half, alphas, diagonals = np.zeros_like(K), np.empty_like(block.T), np.empty_like(block.T)
         for ridge in np.unique(settings.ridges):
             outputs = settings.ridges == ridge
-            root, weights[:, outputs], log_det = _solve(K, ridge, block.counts, block.T[:, outputs])
+            root, alphas[:, outputs], log_det = _solve(K, ridge, block.counts, block.T[:, outputs])
             inverse = dpotri(root, overwrite_c=True)[0].T  # one triangle of C⁻¹
             diagonals[:, outputs] = inverse.diagonal()[:, None]
             log_dets[outputs] += log_det
             half += outputs.mean() * inverse
         half.flat[:: len(K) + 1] /= 2  # now the outputs' mean C⁻¹ is half + halfᵀ
-        misfits += np.sum(weights * block.T, axis=0)
-        solved.append((terms, half, weights, diagonals))
+        misfits += np.sum(alphas * block.T, axis=0)
+        solved.append((terms, half, alphas, diagonals))
     costs, sizes = surprise(misfits, log_dets, settings.ridges, n, blocks[0].classes)
 
     total, slopes = prior(settings, n)
     slopes[d + 3 :] += (misfits / sizes - n) / (2 * p)  # a size at its floor moves with the ridge
-    for block, (terms, G, weights, diagonals) in zip(blocks, solved, strict=True):
-        # The cost changes by Σ G dC, with G = (C⁻¹ - weights weightsᵀ / size) / 2, here folded on a triangle.
-        G -= weights / (2 * p * sizes) @ weights.T
-        Z, sloped, counts = block.Z, block.Z[:, block.tame()], block.counts
+    for block, (terms, G, alphas, diagonals) in zip(blocks, solved, strict=True):
+        # The cost changes by Σ G dC, with G = (C⁻¹ - ααᵀ / size) / 2, here folded on a triangle.
+        G -= alphas / (2 * p * sizes) @ alphas.T
+        Z, counts = block.Z, block.counts
         for (variance, width), (S, phi) in zip(settings.terms(), terms, strict=True):
             by_S = G * FADING[settings.radial].slope(S, phi)  # ds/dlog scale_k = -2 (z_k - z′_k)² / scale_k²
             squares = (by_S.sum(axis=0) + by_S.sum(axis=1)) @ Z**2 - 2 * np.sum(Z * (by_S @ Z), axis=0)
@@ -148,11 +166,11 @@ def cost(settings: Settings, blocks: list[Examples]) -> Trial:
         if settings.detail:  # it was the last term
             slopes[d : d + 2] += settings.detail * np.vdot(G, phi), by_scales.sum()
         if settings.linear:
-            slopes[d + 2] += settings.linear * np.vdot(sloped, G @ sloped)
-        by_ridges = (1 / counts) @ (diagonals - weights**2 / sizes)
+            slopes[d + 2] += settings.linear * np.vdot(Z, G @ Z)
+        by_ridges = (1 / counts) @ (diagonals - alphas**2 / sizes)
         slopes[d + 3 :] += (settings.ridges * by_ridges + counts.sum() - len(Z)) / (2 * p)
-    residuals = np.vstack([weights / diagonals for *_, weights, diagonals in solved])
-    return Trial(float(total + costs.mean()), settings, slopes, residuals)
+    residuals = np.vstack([alphas / diagonals for *_, alphas, diagonals in solved])
+    return Trial(float(total + costs.mean()), settings, slopes, np.vstack([b.Z for b in blocks]), residuals)
 
 
 def _covariance(settings: Settings, block: Examples) -> tuple[Array, list[tuple[Array, Array]]]:
@@ -163,8 +181,7 @@ def _covariance(settings: Settings, block: Examples) -> tuple[Array, list[tuple[
     if settings.detail:
         K += settings.detail * terms[1][1]
     if settings.linear:
-        sloped = block.Z[:, block.tame()]
-        K += settings.linear * sloped @ sloped.T
+        K += settings.linear * block.Z @ block.Z.T
     return K, terms
 
 

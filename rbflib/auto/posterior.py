@@ -1,4 +1,8 @@
-"""The network that given settings imply: the process's mean, on some number of units."""
+"""The network that given settings imply: the process's mean, on some number of units.
+
+M units reach only a part of the process's variance, and the unreached rest counts as noise. So a network is a
+process too, and has Auto's cost. With M × M matrices, that can be found for the whole table, without blocks.
+"""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -16,13 +20,18 @@ from rbflib.auto.prepare import Examples
 from rbflib.auto.search import BLOCKS, split
 from rbflib.network import RBFNetwork
 
-JUDGES = 2000  # examples that are left out in turn
-SMALL = 12  # units; so few are not worth halving
+JUDGES = 2000  # the first examples, which are left out in turn
+SPARE_ROWS = 600  # to choose centers from, beyond one per unit
+SMALL = 12  # units; fewer are no cheaper
+RISE = 3  # in the cost; a smaller one may be chance, so halving goes on
 UNFITTED = 0.03  # a share of the variance that is worth a warning
 
 
 class Units(NamedTuple):
-    """Centers and widths, the most useful first, and the triangle B with BᵀKB = I, for the K of vᵀKv."""
+    """Centers and widths, the most useful first, and a triangle B that makes the units independent.
+
+    A priori the output weights v have the penalty vᵀKv, with K the units' kernel matrix, and BᵀKB = I.
+    """
 
     centers: Array
     widths: Array
@@ -34,15 +43,19 @@ class Units(NamedTuple):
 
 
 def choose_units(settings: Settings, Z: Array, most: int) -> Units:
-    """Put each next unit on the row where a term has most variance unreached, until the noise hides that."""
-    Z = Z[: most + most // 2 + 300]
-    favor = np.linspace(1.001, 1, len(Z))  # on a grid rows tie, and rounding must not decide
+    """Put each next unit where most of a term's variance is unreached, until the noise would hide the gain.
+
+    A row's variance counts once for each row near it, or the first units would all go to outliers.
+    """
+    Z = Z[: most + SPARE_ROWS]
     gains, rows, widths, roots = [], [], [], []
     for variance, width in settings.terms():
         K = settings.phi(settings.distances(Z, Z, width))
+        # On a grid rows tie, and rounding must not decide.
+        favor = np.sqrt(np.vecdot(K, K)) * np.linspace(1.001, 1, len(Z))
         K *= favor
         K *= variance * favor[:, None]
-        least = max(min(settings.ridges.min(), variance) / 100, 1e-12 * variance)
+        least = max(min(settings.ridges.min(), variance) / 100, 1e-12 * K.max())
         root, order, rank, _ = dpstrf(K.T, least, overwrite_a=True)  # Cholesky's, largest pivot first
         chosen = order[: min(rank, most)] - 1
         gains.append(root.diagonal()[: len(chosen)].copy())
@@ -52,6 +65,37 @@ def choose_units(settings: Settings, Z: Array, most: int) -> Units:
     order = np.argsort(-np.concatenate(gains), kind="stable")[:most]
     root = block_diag(*roots)[np.ix_(order, order)]
     return Units(Z[np.concatenate(rows)[order]], np.concatenate(widths)[order], dtrtri(root)[0])
+
+
+class Sums(NamedTuple):
+    """One pass over the features F = (1, z tilts, hB). Fewer units need only the leading columns.
+
+    With the examples' `precisions` in P, `moments` is FᵀPF, and `products` FᵀPT. `judges` are F's first rows.
+    """
+
+    precisions: Array
+    moments: Array
+    products: Array
+    judges: Array
+
+
+def _sums(settings: Settings, units: Units, examples: Examples) -> Sums:
+    Z, T, weights, counts, _ = examples
+    tilts = settings.tilts()
+    # Uneven weights leave fewer readings' worth of information, by Kish's formula.
+    precisions = (weights * weights.sum() / np.sum(weights**2 / counts))[:, None]
+    k = 1 + tilts.shape[1] + len(units.B)
+    moments, products = np.zeros((k, k)), np.zeros((k, T.shape[1]))
+    judges = np.empty((min(len(Z), JUDGES), k))
+    for rows in (slice(start, start + BLOCK) for start in range(0, len(Z), BLOCK)):
+        H = settings.phi(settings.distances(Z[rows], units.centers, units.widths))
+        HB = dtrmm(1.0, units.B, H.T, trans_a=True, overwrite_b=True).T
+        F = np.column_stack([np.ones(len(H)), Z[rows] @ tilts, HB])
+        judges[rows] = F[: len(judges[rows])]
+        products += F.T @ (precisions[rows] * T[rows])
+        F *= np.sqrt(precisions[rows])
+        moments += F.T @ F
+    return Sums(precisions, moments, products, judges)
 
 
 class Fit(NamedTuple):
@@ -65,7 +109,6 @@ class Fit(NamedTuple):
     cost: float
     settings: Settings
     units: Units
-    slopes: Array
     roots: list[Array]
     root_of: Indices
     sizes: Array
@@ -74,54 +117,47 @@ class Fit(NamedTuple):
 
     def features(self) -> RBFNetwork:
         """Return the network whose outputs are the features."""
-        mixing, d = block_diag(1, self.slopes, self.units.B), len(self.slopes)
+        mixing, d = block_diag(1, self.settings.tilts(), self.units.B), len(self.settings.scales)
         return self.network.replace(bias=mixing[0], linear=mixing[1 : d + 1], weights=mixing[d + 1 :])
 
 
-def fit(settings: Settings, units: Units, examples: Examples, exact: bool = False) -> Fit:
-    """Do ridge regression on the features 1, z slopes and hB, whose weights u have the penalty ‖u‖².
+def fit(
+    settings: Settings, units: Units, examples: Examples, exact: bool = False, sums: Sums | None = None
+) -> Fit:
+    """Do ridge regression on the features, whose weights u have the penalty ‖u‖², which is vᵀKv for v = Bu.
 
-    Unless the data is exact, the variance that the units leave unreached counts as noise.
+    For exact data, the unreached variance is not added to the ridge.
     """
-    Z, T, weights, counts, classes = examples
-    (n, d), M, readings = Z.shape, len(units.B), counts.sum()
-    slopes = np.sqrt(settings.linear) * np.eye(d)[:, examples.tame() & bool(settings.linear)]
-    k = 1 + slopes.shape[1]
-    # Uneven weights leave fewer readings' worth of information, by Kish's formula.
-    precisions = (weights * weights.sum() / np.sum(weights**2 / counts))[:, None]
-    moments, products = np.zeros((k + M, k + M)), np.zeros((k + M, T.shape[1]))
-    judges, unreached, first = np.empty((min(n, JUDGES), k + M)), np.empty((n, 1)), slice(JUDGES)
-    for rows in (slice(start, start + BLOCK) for start in range(0, n, BLOCK)):
-        H = settings.phi(settings.distances(Z[rows], units.centers, units.widths))
-        F = dtrmm(1.0, units.B, H.T, trans_a=True, overwrite_b=True).T
-        unreached[rows, 0] = np.maximum(1 + settings.detail - np.vecdot(F, F), 0)
-        F = np.column_stack([np.ones(len(F)), Z[rows] @ slopes, F])
-        judges[rows] = F[: len(judges[rows])]
-        products += F.T @ (precisions[rows] * T[rows])
-        F *= np.sqrt(precisions[rows])
-        moments += F.T @ F
+    precisions, moments, products, judges = sums or _sums(settings, units, examples)
+    tilts = settings.tilts()
+    _, T, _, counts, classes = examples
+    n, k, M = counts.sum(), 1 + tilts.shape[1], len(units.B)  # the units' features start at column k
+    moments, products, judges = moments[: k + M, : k + M], products[: k + M], judges[:, : k + M]
+    unreached = np.maximum(1 + settings.detail - np.vecdot(judges[:, k:], judges[:, k:]), 0)[:, None]
+    rounding = 1e-15 * moments.trace()
+    ridges = settings.ridges + (0 if exact else unreached.mean()) + rounding
 
-    ridges = (
-        settings.ridges + (not exact) * unreached.mean() + 1e-15 * moments.trace()
-    )  # the last is rounding
     distinct, root_of = np.unique(ridges, return_inverse=True)
     roots = [_inverse_root(moments / ridge) for ridge in distinct]
     u = np.column_stack([roots[j] @ (products[:, i] @ roots[j]) for i, j in enumerate(root_of)]) / ridges
+    layer, linear = (units.B @ u[k:], u[0]), tilts @ u[1:k] if settings.linear else None
+    network = RBFNetwork(*units[:2], *layer, settings.scales, radial=settings.radial, linear=linear)
+
     # tᵀC⁻¹t and log det C, from the small matrix
     misfits = np.maximum(np.sum(precisions * T**2, axis=0) - np.sum(u * products, axis=0), 0) / ridges
-    log_dets = readings * np.log(ridges) - 2 * np.log([R.diagonal() for R in roots]).sum(axis=1)[root_of]
-    costs, sizes = surprise(misfits, log_dets, ridges, readings, classes)
-    total = costs.mean() + prior(settings, readings)[0] + UNIT_PRICE * n * np.log(M)
+    log_dets = n * np.log(ridges) - 2 * np.log([R.diagonal() for R in roots]).sum(axis=1)[root_of]
+    costs, sizes = surprise(misfits, log_dets, ridges, n, classes)
+    total = costs.mean() + prior(settings, n)[0]
+    if settings.radial == "gaussian":
+        total += UNIT_PRICE * len(T) * np.log(max(M / SMALL, 1))
 
-    doubts = np.column_stack([np.sum(dtrmm(1.0, R, judges.T, trans_a=1) ** 2, axis=0) for R in roots])[
-        :, root_of
-    ]
+    # The function's variance at each judge, from the doubt in u, gives that row's leverage.
+    doubts = np.column_stack([np.sum(dtrmm(1.0, R, judges.T, trans_a=True) ** 2, axis=0) for R in roots])
+    doubts, first = doubts[:, root_of], slice(JUDGES)
     leverages = doubts / ridges * precisions[first] / counts[first, None]
     remainders = np.maximum(1 - leverages, 1e-12)
-    held_out = (T[first] - judges @ u) / remainders, unreached[first] + doubts / remainders
-    layer, linear = (units.B @ u[k:], u[0]), slopes @ u[1:k] if settings.linear else None
-    network = RBFNetwork(*units[:2], *layer, settings.scales, radial=settings.radial, linear=linear)
-    return Fit(network, float(total), settings, units, slopes, roots, root_of, sizes, *held_out)
+    residuals, variances = (T[first] - judges @ u) / remainders, unreached + doubts / remainders
+    return Fit(network, float(total), settings, units, roots, root_of, sizes, residuals, variances)
 
 
 def _inverse_root(A: Array) -> Array:
@@ -132,17 +168,24 @@ def _inverse_root(A: Array) -> Array:
 
 def sized(settings: Settings, examples: Examples, max_units: int, exact: bool) -> Iterator[Fit]:
     """Yield the network with all the units that can help. Halve a Gaussian one until its cost rises."""
-    units, least = choose_units(settings, examples.Z, max_units), np.inf
-    yield (found := fit(settings, units, examples, exact))
+    most = max_units if exact else min(max_units, len(examples.Z))  # two terms could put two on each row
+    units, least = choose_units(settings, examples.Z, most), np.inf
+    sums = _sums(settings, units, examples)
+    yield (found := fit(settings, units, examples, exact, sums))
     if len(units.B) == max_units:
-        local = split(examples, settings.scales, *BLOCKS[:2], local=BLOCKS[1])
-        left, reachable = np.mean(found.residuals**2), np.mean(cost(settings, local).residuals ** 2)
-        if left > max(2 * reachable, reachable + UNFITTED):
-            warn(
-                f"The targets have finer detail than Auto's max_units={max_units} can follow: "
-                f"{min(1, left):.0%} of their variance is left, where more units would leave about "
-                f"{reachable:.0%}. Raise max_units, or fit each part of the range by itself."
-            )
-    while settings.radial == "gaussian" and found.cost < least + 3 and len(units.B) > SMALL:
+        _warn_of_unfitted_detail(found, examples)
+    while settings.radial == "gaussian" and found.cost < least + RISE and len(units.B) > SMALL:
         units, least = units.first(len(units.B) // 2), min(least, found.cost)
-        yield (found := fit(settings, units, examples, exact))
+        yield (found := fit(settings, units, examples, exact, sums))
+
+
+def _warn_of_unfitted_detail(found: Fit, examples: Examples) -> None:
+    """Compare with a unit on every row, in a few blocks of neighbors."""
+    local = split(examples, found.settings.scales, BLOCKS._replace(local=BLOCKS.number))
+    left, reachable = np.mean(found.residuals**2), np.mean(cost(found.settings, local).residuals ** 2)
+    if left > max(2 * reachable, reachable + UNFITTED):
+        warn(
+            f"The targets have finer detail than Auto's max_units={found.network.n_units} can follow: "
+            f"{min(1, left):.0%} of their variance is left, where more units would leave about "
+            f"{reachable:.0%}. Raise max_units, or fit each part of the range by itself."
+        )

@@ -15,7 +15,6 @@ from rbflib.network import RBFNetwork
 
 INPUT_GAP = 4  # a wild input is this many times as far out as the bulk, and so inflates the deviation
 FARTHEST = 1e6  # in standard units; a wild input is moved in to here, where its square keeps some digits
-LINEAR_REACH = 50  # in standard units
 FEW_LEVELS, FEW_POINTS = 10, 200  # per input, and in all
 MOST_COPIES = 30  # near-copies of one row; a larger clump is a region
 
@@ -24,6 +23,7 @@ class Examples(NamedTuple):
     """Distinct examples in standard units and random order: inputs Z, (n, d), and targets T, (n, p).
 
     `weights` say how much each example matters, and `counts` how many independent readings it stands for.
+    A row that was pasted three times has the weight 3, and the count 1.
     `classes` tells that T is a one-hot code.
     """
 
@@ -36,10 +36,6 @@ class Examples(NamedTuple):
     def take(self, rows: Indices | slice) -> "Examples":
         """Return some of the examples."""
         return Examples(self.Z[rows], self.T[rows], self.weights[rows], self.counts[rows], self.classes)
-
-    def tame(self) -> np.ndarray:
-        """Tell which inputs may have a slope: a wild value would carry it straight into the prediction."""
-        return np.abs(self.Z).max(axis=0) < LINEAR_REACH
 
 
 class Table(NamedTuple):
@@ -99,7 +95,7 @@ def prepare(X: Array, T: Array, weights: Array, exact: bool, rng: np.random.Gene
         targets = targets._replace(scale=np.ones(T.shape[1]))
     Z, T, weights = Z[kept], targets.standardize(T[kept])[:, targets.varies], weights[kept]
     examples = Examples(Z, T, weights, _counts(Z, weights), classes).take(rng.permutation(len(Z)))
-    return Table(examples if exact else _merge_near_copies(examples), inputs, targets)
+    return Table(examples if exact or _on_a_grid(Z) else _merge_near_copies(examples), inputs, targets)
 
 
 def _warn_of_far(verdict: str, rows: Indices, target: float) -> None:
@@ -130,14 +126,20 @@ def _bulk_scaling(X: Array) -> Scaling:
 
 
 def _counts(Z: Array, weights: Array) -> Array:
-    """Return 1 for each example, so that copies do not vouch for each other, unless the design repeats."""
+    """Return how many readings each example stands for. Copies count once, unless the design repeats."""
     points, point_of = np.unique(Z, axis=0, return_inverse=True)
     few = len(points) <= FEW_POINTS and all(len(np.unique(column)) <= FEW_LEVELS for column in points.T)
-    if few and np.median(np.bincount(point_of, weights)) >= 2:  # new rows will repeat these inputs too
+    if few and np.median(np.bincount(point_of, weights)) >= 2:  # a small design, run several times
         return np.maximum(weights, 1)
-    if np.median(np.bincount(point_of)) >= 2:  # most points have targets that differ
+    if np.median(np.bincount(point_of)) >= 2:  # most points have several targets, so equal ones are chance
         return weights / weights.min()
     return np.ones(len(Z))
+
+
+def _on_a_grid(Z: Array) -> bool:
+    """Tell whether each input takes few or evenly spaced values. Rows that agree there are replicates."""
+    steps = (np.diff(np.unique(column)) for column in Z.T)
+    return all(len(step) < FEW_LEVELS or np.median(step) < 1.01 * step.min() for step in steps)
 
 
 def _merge_near_copies(examples: Examples) -> Examples:
@@ -146,11 +148,9 @@ def _merge_near_copies(examples: Examples) -> Examples:
     Even on a curve, tripling a radius triples the pairs within it. Clumps show as a radius where it does not.
     """
     Z, T, weights, counts, classes = examples
-    if not (Z.size and T.size):
-        return examples
-    probes, ones = min(len(Z), 200), np.ones(len(Z))
-    apart = squared_distances(Z[:probes], Z, ones, None)
-    distances = np.sqrt(apart + squared_distances(T[:probes], T, ones, None))[apart > 0]
+    rows, probes = np.hstack([Z, T]), min(len(Z), 200)
+    distances = np.sqrt(squared_distances(rows[:probes], rows, np.ones(len(rows)), None))
+    distances = distances[distances > 0]
     most = int(probes * min(MOST_COPIES, len(Z) / 20))
     if len(distances) <= most or most <= probes / 4:
         return examples
@@ -160,7 +160,7 @@ def _merge_near_copies(examples: Examples) -> Examples:
     growth[: probes // 4 + 10] = np.inf
     if growth.min() > 1.5:
         return examples
-    links = radius_neighbors_graph(np.hstack([Z, T]), 1.2 * radii[growth.argmin()])
+    links = radius_neighbors_graph(rows, 1.2 * radii[growth.argmin()])
     clump_of = connected_components(links)[1]
     totals = np.bincount(clump_of, weights)
     Z, T = (np.column_stack([np.bincount(clump_of, weights * a) / totals for a in A.T]) for A in (Z, T))

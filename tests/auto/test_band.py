@@ -60,3 +60,22 @@ def test_exact_data_is_passed_through_with_no_doubt_left(radial):
     mean, std = model.predict(X, return_std=True, noise=False)
     assert_allclose(mean, t, atol=2e-3)
     assert std.max() < 0.01 < np.median(model.predict(X[:40] + 0.1, return_std=True, noise=False)[1])
+
+
+def test_an_exact_surrogate_tunes_a_damper(radial):
+    w, mass = np.linspace(0.5, 1.5, 1500), 0.05
+
+    def peak(tuning, damping):
+        """Den Hartog's largest amplitude of a machine that carries a damper."""
+        above = (2 * damping * tuning * w) ** 2 + (w**2 - tuning**2) ** 2
+        below = (2 * damping * tuning * w * (w**2 * (1 + mass) - 1)) ** 2
+        below += (mass * (tuning * w) ** 2 - (w**2 - 1) * (w**2 - tuning**2)) ** 2
+        return np.sqrt(above / below).max()
+
+    rng, low, high = np.random.default_rng(0), [0.7, 0.02], [1.2, 0.4]
+    X = rng.uniform(low, high, (10, 2))
+    for _ in range(20):
+        t, queries = np.log([peak(*x) for x in X]), rng.uniform(low, high, (5000, 2))
+        mean, std = RBFRegressor(Auto(0, radial, exact=True)).fit(X, t).predict(queries, True, noise=False)
+        X = np.vstack([X, queries[np.argmin(mean - std)]])
+    assert min(peak(*x) for x in X) < 1.01 * np.sqrt(1 + 2 / mass)  # no damper can do better than this root

@@ -6,7 +6,7 @@ from scipy.stats import multivariate_normal
 
 from rbflib.auto.evidence import Settings, cost, prior, surprises
 from rbflib.auto.prepare import Examples
-from rbflib.auto.search import split
+from rbflib.auto.search import Blocking, split
 from rbflib.radial import FADING
 
 rng = np.random.default_rng(0)
@@ -41,7 +41,7 @@ def test_the_cost_is_the_gaussian_density_of_the_repeated_rows_plus_the_prior():
 
 
 def test_blocks_hold_every_row_once():
-    blocks = split(EXAMPLES, np.ones(2), 8, 4, 2)
+    blocks = split(EXAMPLES, np.ones(2), Blocking(8, 4, 2))
     assert max(len(block.Z) for block in blocks) == 8
     assert sorted(np.concatenate([block.Z[:, 0] for block in blocks])) == sorted(Z[:, 0])
 
@@ -49,6 +49,7 @@ def test_blocks_hold_every_row_once():
 @pytest.mark.parametrize("local", [0, 2, 4])
 def test_only_local_blocks_keep_to_a_small_region(local):
     x = rng.permutation(1000)[:, None] * 1.0
-    spans = [np.ptp(block.Z) for block in split(Examples(x, x, x, x, False), np.ones(1), 125, 4, local)]
+    blocks = split(Examples(x, x, x, x, False), np.ones(1), Blocking(125, 4, local))
+    spans = [np.ptp(block.Z) for block in blocks]
     assert len(spans) == 4 and spans.count(124) == local
     assert local == 4 or sum(spans[: 4 - local]) > 950  # together, the others cover the range

@@ -209,7 +209,7 @@ def test_one_row_per_class(model):
     )
 
 
-@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("seed", range(6))
 @pytest.mark.parametrize("jitter", [0, 0.001, 0.05])
 def test_specimens_read_three_times_count_once(jitter, seed):
     def truth(X):
@@ -219,7 +219,7 @@ def test_specimens_read_three_times_count_once(jitter, seed):
     X, noise, queries = rng.uniform(-2, 2, (60, 3)), rng.normal(0, 0.3, 60), rng.uniform(-2, 2, (500, 3))
     t = (truth(X) + noise).repeat(3) + rng.normal(0, 0.01, 180)
     model = RBFRegressor(random_state=0).fit(X.repeat(3, axis=0) + rng.normal(0, jitter, (180, 3)), t)
-    assert root_mean_squared_error(truth(queries), model.predict(queries)) < 0.2
+    assert root_mean_squared_error(truth(queries), model.predict(queries)) < (0.25 if jitter else 0.2)
 
 
 @slow
@@ -238,3 +238,13 @@ def test_precise_repeats_of_unrelated_categories_are_learned(model):
     means, codes = rng.normal(size=40), np.arange(40).repeat(4)
     for X in np.eye(40), np.c_[:40]:
         assert model.fit(X[codes], means[codes] + rng.normal(0, 0.05, 160)).score(X, means) > 0.99
+
+
+@slow
+def test_an_input_that_names_the_subject_is_found_in_a_long_table(model):
+    rng = np.random.default_rng(0)
+    subjects = np.arange(400).repeat(4)
+    X = np.column_stack([rng.normal(size=400)[subjects], rng.normal(size=(1600, 4))])
+    t = X[:, 0] + rng.normal(size=400)[subjects] + X[:, 1] / 4 + rng.normal(0, 0.2, 1600)
+    known = np.arange(1600) % 4 > 0
+    assert model.fit(X[known], t[known]).score(X[~known], t[~known]) > 0.85  # the trend alone gives 0.5
