@@ -12,7 +12,8 @@ function joinedPairs(query) {
   return pairs.filter(isJoined);
 }
 
-addEventListener("DOMContentLoaded", () => {
+// On the document, where this comes before the listener that starts the search. The window hears it too late.
+document.addEventListener("DOMContentLoaded", () => {
   const search = Search._performSearch;
   Search._performSearch = (query, terms, excluded, highlighted, objects) => {
     const results = search(query, terms, excluded, highlighted, objects);
