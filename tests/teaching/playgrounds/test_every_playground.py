@@ -113,6 +113,11 @@ def test_on_paper_no_handle_erases_a_mark_and_the_settings_are_written(play, sto
         player = play(key)
         # By default a browser prints a background as white.
         assert np.abs(printed(player) - printed(player, print_background=True)).max() < 10, key
+    player = play("14-margin")
+    player.first_handle().press("ArrowUp")
+    with_focus = printed(player)
+    player.first_handle().blur()
+    assert np.array_equal(with_focus, printed(player))
     player = play("12-spline")
     player.click("Gaussian")
     player.slide("λ", 1)
