@@ -291,6 +291,15 @@ def test_a_lesson_is_alive_and_whole_on_a_laptop_on_paper_and_on_a_phone(page, s
     assert {kind: found for kind, found in on_a_phone(page).items() if found and kind != "formulas"} == {}
 
 
+@pytest.mark.parametrize("stem", ["02_forward_pass", "08_orthogonal_least_squares"])
+def test_the_tallest_playgrounds_show_controls_and_results_at_once_on_a_phone(page, site, stem):
+    page.set_viewport_size({"width": 390, "height": 664})
+    open_lesson(page, site, stem)
+    parts = (".bd-header-article", ".rbf-controls", ".rbf-status")  # the first stays on top of the page
+    bar, controls, results = (page.locator(part).first.bounding_box() for part in parts)
+    assert results["y"] + results["height"] - controls["y"] <= 664 - bar["height"]
+
+
 def test_the_book_opens_with_a_playground(page, site):
     page.goto((site / "index.html").as_uri())
     assert page.locator(".rbf-playground svg").first.bounding_box()["y"] < 400
