@@ -12,7 +12,7 @@ from pathlib import Path
 import nbformat
 import numpy as np
 import pytest
-from nbformat.v4 import new_code_cell, new_notebook
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from PIL import Image
 
 from tools import lessons
@@ -122,17 +122,22 @@ def stored_pictures(notebook):
 
 
 def test_every_lesson_is_typeset_and_shows_its_stored_pictures(course, page):
-    """All in one notebook, since JupyterLab takes longer to start than to draw a lesson."""
+    """All in one notebook, since JupyterLab is slow to start. Two cells a lesson, as cells are costly."""
     folder, address = course
-    cells = [cell for lesson in lessons() for cell in nbformat.read(lesson, as_version=4).cells]
     notebook = new_notebook(metadata={"kernelspec": KERNEL})
-    notebook.cells = [nbformat.from_dict({**cell, "id": f"cell{n}"}) for n, cell in enumerate(cells)]
+    for lesson in lessons():
+        cells = nbformat.read(lesson, as_version=4).cells
+        prose = "\n\n".join(cell.source for cell in cells if cell.cell_type == "markdown")
+        outputs = [output for cell in cells for output in cell.get("outputs", [])]
+        notebook.cells += [new_markdown_cell(prose), new_code_cell(outputs=outputs)]
     nbformat.write(notebook, folder / "all.ipynb")
     browser.open_notebook(page, address, "all.ipynb")
     browser.expect(page.locator(".jp-OutputArea img")).to_have_count(len(stored_pictures(notebook)))
-    with_formulas = sum(cell.cell_type == "markdown" and "$" in cell.source for cell in cells)
+    with_formulas = sum("$" in cell.source for cell in notebook.cells)
     browser.expect(page.locator(".jp-MarkdownCell:has(mjx-container)")).to_have_count(with_formulas)
     assert page.locator(ERRORS).all_text_contents() == []
+    shown = " ".join(page.locator(".jp-MarkdownCell .jp-RenderedMarkdown").all_text_contents())
+    assert re.findall(r".{0,30}\$.{0,30}", shown) == []  # a formula that was left as it is typed
 
 
 def test_a_saved_lesson_keeps_its_pictures_under_plain_jupyter_lab(page, tmp_path):
@@ -202,8 +207,10 @@ def test_dragging_fast_queues_no_stale_frames(course, page):
 
 
 def save(page):
-    with page.expect_response(lambda got: got.request.method == "PUT" and "/contents/" in got.url):
+    """Press Ctrl+S, and wait for the checkpoint that ends a save. Until then JupyterLab ignores another."""
+    with page.expect_response(lambda got: got.request.method == "POST" and "/checkpoints" in got.url) as end:
         page.keyboard.press("ControlOrMeta+s")
+    end.value.finished()
 
 
 def pixels_of(png):
@@ -266,11 +273,15 @@ def test_a_finger_on_the_track_of_an_explorers_slider_leaves_it_alone(course, pa
     browser.run_all(page)
     page.context.new_cdp_session(page).send("Emulation.setTouchEmulationEnabled", {"enabled": True})
     handle = page.locator(".noUi-handle")
-    handle.hover()
-    box = handle.bounding_box()
-    x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
-    browser.swipe(page, [(x + 120, y), (x + 120, y - 30), (x + 120, y - 60)])
+
+    def swipe(*offsets):
+        handle.hover()  # which waits until the page has stopped scrolling
+        box = handle.bounding_box()
+        x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+        browser.swipe(page, [(x + right, y - up) for right, up in offsets])
+
+    swipe((120, 0), (120, 30), (120, 60))
     assert float(handle.get_attribute("aria-valuenow")) == 0
-    browser.swipe(page, [(x, y), (x + 100, y), (x + 400, y)])
+    swipe((0, 0), (100, 0), (400, 0))
     browser.expect(page.locator(".widget-readout")).to_have_text("10")
     browser.choose(page, "Kernel", "kernelmenu:shutdown")

@@ -10,7 +10,8 @@ from numpy.testing import assert_allclose
 from PIL import Image
 
 pytestmark = pytest.mark.slow
-DRAWING = "root => [...root.querySelectorAll('.rbf-marks')].map(marks => marks.innerHTML).join()"
+# With the results, since moving an example that is no support vector rightly changes no mark.
+DRAWING = "root => [...root.querySelectorAll('.rbf-marks, .rbf-status')].map(part => part.innerHTML).join()"
 
 
 @pytest.fixture(scope="module", autouse=True)
