@@ -261,7 +261,10 @@ def test_python_reads_what_was_dragged_and_the_reopened_notebook_shows_it(course
 
     shutil.copy(folder / "play.ipynb", folder / "reopened.ipynb")
     browser.open_notebook(page, address, "reopened.ipynb")
-    browser.expect(page.get_by_alt_text("As you left it")).to_have_count(2)
+    images = page.locator(".jp-OutputArea img")
+    browser.expect(images).to_have_count(2)
+    shown = [image.get_attribute("src").partition(",")[2] for image in images.all()]
+    assert shown == [picture.data["image/png"] for picture in pictures]
     assert page.get_by_text(re.compile("Error displaying widget|Loading widget")).count() == 0
 
 

@@ -7,7 +7,9 @@ function joinedPairs(query) {
   const pairs = words.slice(1).map((word, n) => [words[n], word]);
   const isJoined = (pair) => {
     const joined = new RegExp(`[ -]${pair.join("-")}(?![^ -])`);
-    return typed.includes(pair.join("-")) || Object.values(window.pageWords).some((text) => joined.test(text));
+    return (
+      typed.includes(pair.join("-")) || Object.values(window.pageWords).some((text) => joined.test(text))
+    );
   };
   return pairs.filter(isJoined);
 }
@@ -26,7 +28,8 @@ document.addEventListener("DOMContentLoaded", () => {
     for (const pair of pairs) terms.add(pair.join(" ")).add(pair.join("-"));
 
     const phrases = pairs.map((pair) => new RegExp(`[ -]${pair.join("[ -]")}`));
-    const uses = ([page]) => Math.min(...phrases.map((phrase) => window.pageWords[page].split(phrase).length - 1));
+    const uses = ([page]) =>
+      Math.min(...phrases.map((phrase) => window.pageWords[page].split(phrase).length - 1));
     return results.filter(uses).sort((a, b) => uses(a) - uses(b)); // the last is shown first
   };
 });
