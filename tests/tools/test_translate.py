@@ -21,7 +21,7 @@ from tools.translate import __main__ as command
 from tools.translate.catalogs import Entry, entries, translator, unit_faults, write_catalog
 from tools.translate.checks import faults
 from tools.translate.code import translate_code
-from tools.translate.notebooks import in_language, translate_cells
+from tools.translate.notebooks import SWITCH, in_language, translate_cells
 from tools.translate.proofreading import missed_terms, misspelt
 from tools.translate.prose import translate_prose
 from tools.translate.units import pieces, units
@@ -76,7 +76,7 @@ def assert_same_but_for_words(english, theirs):
         if cell.cell_type == "markdown":
             assert mathematics(cell.source) == mathematics(ours.source)
         elif cell.source != ours.source:
-            assert program(cell.source.split("\n\nfrom rbflib.teaching import use_language")[0]) == program(
+            assert program(cell.source.removeprefix(SWITCH.format(language_of(theirs)))) == program(
                 ours.source
             )
             assert re.findall("###.*", cell.source) == re.findall("###.*", ours.source)

@@ -3,7 +3,10 @@
 import base64
 import io
 import json
+import os
 import re
+import subprocess
+import sys
 import zipfile
 from dataclasses import replace
 
@@ -75,6 +78,23 @@ def test_students_get_the_catalogs_of_the_library_and_none_with_answers(publishe
         catalogs = re.findall(r"locales/(\w+/[a-z]+).*\.po", "\n".join(zipfile.ZipFile(archive).namelist()))
         kinds = [kind for kind in ("library", "practice") if any(language.LOCALES.glob(f"{name}/{kind}*"))]
         assert set(catalogs) == {f"{name}/{kind}" for kind in kinds}
+
+
+def test_a_notebook_for_colab_carries_its_language_along(published, tmp_path):
+    name, folder = published
+    code = [
+        cell.source for cell in drawing.code_cells(nbformat.read(folder / "colab/homework/hw04.ipynb", 4))
+    ]
+    where = "import rbflib; print(rbflib.__file__)"
+    script, alone = (
+        "\n".join([*code[:2], code[-1], where]),
+        {**os.environ, "PYTHONPATH": "", "TMPDIR": str(tmp_path)},
+    )
+    said = subprocess.check_output(
+        [sys.executable, "-X", "utf8"], input=script, cwd=tmp_path, env=alone, encoding="utf-8"
+    )
+    with speaking(name):
+        assert say("not checked yet") in said and str(tmp_path) in said
 
 
 def test_search_finds_another_form_of_a_word(published):

@@ -11,8 +11,8 @@ from tools.translate.code import program_words, translate_code
 from tools.translate.glossary import GLOSSARY, translate_glossary
 from tools.translate.prose import translate_prose
 
-# A notebook's first code cell ends with this. Colab drops metadata, and an environment stays behind.
-SWITCH = '\n\nfrom rbflib.teaching import use_language\n\nuse_language("{}")'
+# A notebook's first code cell starts with this. Colab drops metadata, and an environment stays behind.
+SWITCH = 'from rbflib.teaching import use_language\n\nuse_language("{}")\n\n'
 
 
 def translate_cells(notebook: NotebookNode, translate: Translate) -> None:
@@ -33,7 +33,7 @@ def in_language(notebook: NotebookNode, unit: str, language: str) -> NotebookNod
     notebook = copy.deepcopy(notebook)
     translate_cells(notebook, translator(unit, language))
     if first := next((cell for cell in notebook.cells if cell.cell_type == "code"), None):
-        first.source = first.source.rstrip() + SWITCH.format(language)
+        first.source = SWITCH.format(language) + first.source
     return notebook
 
 
