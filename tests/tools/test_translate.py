@@ -82,6 +82,11 @@ def assert_same_but_for_words(english, theirs):
             assert re.findall("###.*", cell.source) == re.findall("###.*", ours.source)
 
 
+def test_only_a_list_ends_a_paragraph_at_a_number():
+    text = "It falls to\n0. Then it stays.\n1. First step\n2. Second step"
+    assert cut(translate_prose, text) == ["It falls to 0. Then it stays.", "First step", "Second step"]
+
+
 def test_markdown_is_cut_into_paragraphs_and_its_layout_stays_out():
     text = (
         "## A title\n\nOne line,\nand the next.\n\n- An item\n- $x$\n\n$$y = x$$\n\n$$y \\text{ if so}$$\n\n"

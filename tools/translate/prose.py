@@ -6,6 +6,7 @@ from tools.translate import FORMULA_WORDS, Kind, Translate, swap
 from tools.translate.code import translate_code
 
 MARK = r"[ ]*(?:\#+|[-*>]|\d+\.)[ ]"  # of a heading, an item or a quotation
+FIRST_MARK = r"[ ]*(?:\#+|[-*>]|1\.)[ ]"  # a line that starts with another number goes on with its paragraph
 LAYOUT = r"(?:</?details>|<!--.*-->|@figure.*|\.[ ]\.[ ]\.|\|\|\||Notes:|%[ ].*)[ ]*$"
 BLOCK = re.compile(
     rf"""
@@ -15,7 +16,8 @@ BLOCK = re.compile(
     | ^[ ]*\$\$(?P<formula>(?s:(?!\$\$).)*)\$\$[ ]*$
     | ^(?P<row>\|.*)
     | ^\#+[ ](?P<heading>.*)
-    | ^(?:{MARK})*(?P<paragraph>.*\S.*(?:\n(?!{MARK}|{LAYOUT}|\||```|<details>|\$\$).*\S.*)*)
+    | ^(?P<numbered>(?=[ ]*\d+\.[ ]))?(?:{MARK})*
+      (?P<paragraph>.*\S.*(?:\n(?!(?(numbered){MARK}|{FIRST_MARK})|{LAYOUT}|\||```|<details>|\$\$).*\S.*)*)
     """,
     re.MULTILINE | re.VERBOSE,
 )
