@@ -40,7 +40,7 @@ FORMULA_WORDS = re.compile(r"(?<=\\text\{)[^{}]*(?=\})")
 ADDRESS = re.compile(r"(?<=\]\()[^)\s]+(?=\))|https?://[^\s)>]+")
 TAG = re.compile(r"</?\w+(?: [^<>]*)?>|\{\w*\}")  # HTML, or a place
 NAME = re.compile(r"[\w./]*[A-Za-z]_\w[\w/]*(?:\.\w+)*|[\w/]+\.(?:py|csv|ipynb|zip|toml)\b", re.ASCII)
-WORD = re.compile(r"\b(?:[A-Za-z][a-z]{2,}|HERE|(?i:an|as|at|by|if|in|is|no|of|on|or|so|to|up))\b")
+WORD = re.compile(r"\b(?:[A-Za-z][a-z]{2,}|HERE|(?i:an|as|at|by|if|in|is|no|of|on|or|so|to|up))\b", re.ASCII)
 FUNCTIONS = {"exp", "log", "max", "min", "sin", "cos", "tanh", "sqrt", "rbflib"}
 
 
