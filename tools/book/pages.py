@@ -12,7 +12,7 @@ from nbformat import NotebookNode
 
 import rbflib
 from rbflib.methods.trainer import Step, Trainer
-from rbflib.teaching.language import current_language, later, say
+from rbflib.teaching.language import ENGLISH, current_language, later, say
 from tools import LESSON_NAME, ROOT, is_folded, lessons
 from tools.book.live import alt_text, has_figure, is_explorer, is_picture, is_playground, live_html
 from tools.edition import Edition
@@ -97,6 +97,7 @@ def front_page(edition: Edition, names: list[str]) -> str:
     figures = (
         _live_figure(path.stem, cell, "")
         for path in lessons(edition.root)
+        if any(map(is_playground, _lesson(path, path.read_bytes(), ENGLISH).cells))  # or it would be run
         for cell in read_notebook(path).cells
         if is_playground(cell)
     )
