@@ -47,7 +47,7 @@ def choose_units(settings: Settings, Z: Array, most: int) -> Units:
 
     A row's variance counts once for each row near it, or the first units would all go to outliers.
     """
-    Z = Z[: most + SPARE_ROWS]
+    Z = Z[-(most + SPARE_ROWS) :]  # not the first rows: those are the judges, and must stand for new rows
     gains, rows, widths, roots = [], [], [], []
     for variance, width in settings.terms():
         K = settings.phi(settings.distances(Z, Z, width))

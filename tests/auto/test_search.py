@@ -6,7 +6,8 @@ from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import RBF, ConstantKernel, WhiteKernel
 from sklearn.metrics import r2_score
 
-from rbflib import Auto
+from rbflib import Auto, RBFRegressor
+from rbflib.auto import posterior
 from rbflib.datasets import load_motorcycle
 
 
@@ -128,3 +129,13 @@ def test_two_widths_follow_a_trend_with_a_bump_on_it(seed):
         X, t
     )
     assert r2_score(truth(queries), two.predict(queries)) > one.score(queries, truth(queries))
+
+
+@pytest.mark.filterwarnings("ignore:The targets have finer detail")
+def test_with_more_rows_than_units_the_band_is_sized_on_rows_that_are_no_centers(monkeypatch):
+    monkeypatch.setattr(posterior, "JUDGES", 200)  # a large table, at a tenth of the size
+    monkeypatch.setattr(posterior, "SPARE_ROWS", 20)
+    X, t = make_friedman1(2000, noise=0.1, random_state=0)
+    model = RBFRegressor(Auto(0, "exponential", max_units=300)).fit(X[:600], t[:600])
+    mean, std = model.predict(X[600:], return_std=True)
+    assert 0.92 < np.mean(abs(t[600:] - mean) < 1.96 * std) < 0.985
