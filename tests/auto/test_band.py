@@ -7,7 +7,8 @@ from numpy.testing import assert_allclose
 from rbflib import Auto, RBFRegressor
 from rbflib.datasets import load_motorcycle
 
-pytestmark = [pytest.mark.filterwarnings("error"), pytest.mark.parametrize("radial", ["gaussian", "auto"])]
+SHAPES = ["gaussian", pytest.param("auto", marks=pytest.mark.slow)]
+pytestmark = [pytest.mark.filterwarnings("error"), pytest.mark.parametrize("radial", SHAPES)]
 
 
 def held(model, X, t, **options):
