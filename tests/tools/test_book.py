@@ -252,7 +252,9 @@ def test_search_excerpts_show_no_tex(chromium, site):
             chromium.goto(f"http://127.0.0.1:{server.server_port}/search.html?q=width")
             chromium.locator("#search-results").get_by_text("Search finished").wait_for()
             chromium.wait_for_load_state("networkidle")
-            excerpts = " ".join(chromium.locator("#search-results .context").all_text_contents())
+            # The page on question files lists their source, TeX and all.
+            found = chromium.locator("#search-results li:not(:has(a[href*='docs/questions'])) .context")
+            excerpts = " ".join(found.all_text_contents())
         finally:
             server.shutdown()
     assert "σ" in excerpts and re.findall(r"\\[a-z(\[]+", excerpts) == []

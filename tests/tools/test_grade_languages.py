@@ -53,7 +53,7 @@ def test_an_english_copy_stays_english_whatever_language_its_answers_are_in(lang
 @every_language
 def test_quoting_the_task_is_no_copying_but_quoting_the_solutions_is(language):
     translated = edition("hw04", language)
-    task = "\n".join(cell.source for cell in translated.copy if cell.kind == "markdown")
+    task = max((cell.source for cell in translated.copy[2:] if cell.kind == "markdown"), key=len)
     quoters = [Author(name, name, {translated.written[0].label: task}) for name in "ab"]
     copier = Author("c", "c", {part.label: solution(part) for part in translated.written})
     (pair,) = find_copies(assignment("hw04"), [*quoters, copier], [translated])
@@ -67,7 +67,8 @@ def test_each_student_gets_the_same_points_and_feedback_in_their_own_language(tm
     for number, language in enumerate(languages()):
         copy = copy_in(language, "hw02")
         for part in parts:
-            copy.put(part.label, solution(part).replace("weights + bias", "weights"))
+            copy.put(part.label, solution(part))
+        copy.put("3", copy.cells[copy.place("ex3")]["source"].replace("weights + bias", "weights"))
         peek = f"open({str(ROOT / 'locales' / languages()[-1] / 'hw02.po')!r})"
         files[moodle(language, number)] = json.dumps(copy.put("1", peek).stripped(False).json)
     command = ["-m", "tools.grade", "hw02", zipped(tmp_path / "class.zip", files), "--out", tmp_path / "out"]

@@ -34,6 +34,7 @@ LABELS = {
     *["input", "output", "unit", "class", "group", "hill", "peak", "spike", "residual", "everything"],
     *["raw", "standardized", "expanded", "recentered", "corrected", "neither", "threshold", "strong", "weak"],
     *["clean", "climb", "jump", "none", "linear", "quadratic", "logistic", "two-stage", "Gaussian"],
+    *["accuracy", "leave-one-out", "mixtures", "parity"],
 }
 ONE_WORD = re.compile(r"[\w.|^-]*")
 LEGEND_PLACE = re.compile(r"((outside|upper|lower|center|left|right) ?)+")

@@ -41,7 +41,12 @@ export function playground(stage, state) {
     set: (width) => state.network.widths.fill(width),
     format: (width) => (new Set(state.network.widths).size > 1 ? phrase("differ") : fixed(width, 1)),
   });
-  stage.legend({ examples: EXAMPLES, output: OUTPUT, bumps: BUMP, bias: BIAS });
+  stage.legend({
+    [phrase("examples")]: EXAMPLES,
+    [phrase("output")]: OUTPUT,
+    [phrase("bumps")]: BUMP,
+    [phrase("bias")]: BIAS,
+  });
 
   function drawUnit(j) {
     const { network } = state;
