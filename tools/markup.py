@@ -3,7 +3,9 @@
 import re
 from collections.abc import Callable, Sequence
 from html import escape
+from pathlib import Path
 
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
@@ -16,6 +18,14 @@ PIECE = re.compile(
     re.DOTALL,
 )
 TAKEN = re.compile(r"(<[^>]*>)|\ue000(\d+)\ue000")
+
+
+def templates_beside(module: str) -> Environment:
+    """Return a module's templates. Whatever is put into one stays text."""
+    loader = FileSystemLoader(Path(module).with_name("templates"))
+    return Environment(
+        loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
 
 
 def _image(_: object, tokens: Sequence[Token], place: int, *__: object) -> str:

@@ -3,11 +3,9 @@
 import html
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from pathlib import Path
 from string import ascii_uppercase
 from typing import TypeVar
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from rbflib.teaching.language import current_language, say, translated
@@ -15,19 +13,13 @@ from rbflib.teaching.practice.question import NOTATION, ROUNDING, TOLERANCE, Cho
 from rbflib.teaching.practice.writing import n
 from tools import mathjax
 from tools.exam.exam import Exam
-from tools.markup import latex_of, render
+from tools.markup import latex_of, render, templates_beside
 
 Key = TypeVar("Key")
 FORMULA = re.compile(r'<code class="tex">([^<]*)</code>([.,:?]?)')
 GLYPH = re.compile(r'<path id="[^"]+" d="[^"]*"></path>')
 
-JINJA = Environment(
-    loader=FileSystemLoader(Path(__file__).with_name("templates")),
-    autoescape=True,
-    undefined=StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
+JINJA = templates_beside(__file__)
 JINJA.filters |= {
     "blocks": lambda text: Markup(render(text)),
     "inline": lambda text: Markup(render(text, inline=True)),

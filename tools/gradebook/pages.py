@@ -3,10 +3,8 @@
 import re
 from collections import Counter
 from html import unescape
-from pathlib import Path
 from urllib.parse import quote
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from rbflib.teaching.language import current_language, say, speaking
@@ -20,14 +18,8 @@ def _plain(value: object) -> object:
 
 
 UNDRAWN = re.compile(r'<code class="tex">([^<]*)</code>')
-TEMPLATES = Environment(
-    loader=FileSystemLoader(Path(__file__).with_name("templates")),
-    autoescape=True,
-    undefined=StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-    finalize=_plain,
-)
+TEMPLATES = markup.templates_beside(__file__)
+TEMPLATES.finalize = _plain
 TEMPLATES.globals["say"] = lambda text, **values: say(text, **{n: _plain(v) for n, v in values.items()})
 TEMPLATES.filters["markdown"] = lambda text: Markup(markup.render(text))
 TEMPLATES.filters["advice"] = lambda text: Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(text))))
