@@ -7,7 +7,7 @@ from tools.translate.code import translate_code
 
 MARK = r"[ ]*(?:\#+|[-*>]|\d+\.)[ ]"  # of a heading, an item or a quotation
 FIRST_MARK = r"[ ]*(?:\#+|[-*>]|1\.)[ ]"  # a line that starts with another number goes on with its paragraph
-LAYOUT = r"(?:</?details>|<!--.*-->|@figure.*|\.[ ]\.[ ]\.|\|\|\||Notes:|%[ ].*)[ ]*$"
+LAYOUT = r"(?:</?details>|<!--.*-->|@figure.*|\.[ ]\.[ ]\.|\|\|\||Notes:|>|%[ ].*)[ ]*$"
 BLOCK = re.compile(
     rf"""
       ^```(?P<tongue>\w*)\n(?P<code>(?s:.*?))^```
