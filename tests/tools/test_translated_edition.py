@@ -131,6 +131,16 @@ def test_a_translated_lesson_leads_past_those_that_are_left_out(made_up):
     assert links(made_up) == links(replace(made_up, language="en"))
 
 
+def test_the_guide_to_installing_is_translated_and_no_link_seeks_its_english_headings(made_up):
+    write_pseudo_catalogs("pages")
+    english, theirs = (
+        pages.edition_pages(edition, for_lecturer=True, finish=lambda notebook, name: notebook)
+        for edition in (replace(made_up, language="en"), made_up)
+    )
+    assert b"# Updating" in english["docs/install.md"] and b"# Updating" not in theirs["docs/install.md"]
+    assert b"(install.md#updating)" in english["docs/hub.md"] and b"(install.md)" in theirs["docs/hub.md"]
+
+
 def test_a_second_start_brings_a_correction_and_keeps_the_students_work(made_up, tmp_path, monkeypatch):
     runs = []
     monkeypatch.setattr(drawing, "executed", lambda notebook, folder: runs.append(notebook) or notebook)

@@ -31,6 +31,7 @@ MANUAL = {
     "For contributors": ["contributing"],
 }
 PROJECT_LESSON = 11
+TRANSLATED = {*PAGES, "notebooks/formulas.md", "notebooks/glossary.md"}
 Finish = Callable[[NotebookNode, str], NotebookNode]  # gives a translated notebook, by name, its outputs
 LINK = re.compile(r"(?<!!)\[([^\[\]]+)\]\((?!\w+:|#)([^)#\s]+)(#[^)\s]*)?\)")
 LESSON_LINK = re.compile(r"\[[^\[\]]+\]\((\d\d)_\w+\.ipynb[^)]*\)")
@@ -62,7 +63,10 @@ def linked_within(text: str, page: str, present: Collection[str], edition: Editi
         target = posixpath.normpath(posixpath.join(posixpath.dirname(page), link[2]))
         master = target.replace(masters.COPIES, masters.MASTERS)
         is_in_course = (edition.root / target).exists() or (edition.root / master).exists()
-        return link[1] if is_in_course and target not in present else link[0]
+        if is_in_course and target not in present:
+            return link[1]
+        has_other_headings = target in TRANSLATED and edition.language != ENGLISH
+        return f"[{link[1]}]({link[2]})" if has_other_headings else link[0]
 
     return LINK.sub(kept, text)
 
@@ -175,7 +179,7 @@ def _texts(edition: Edition, for_lecturer: bool) -> dict[str, str]:
         for pattern in patterns
         for path in sorted(edition.root.glob(pattern))
     }
-    for name in texts.keys() & {*PAGES, "notebooks/formulas.md", "notebooks/glossary.md"}:
+    for name in texts.keys() & TRANSLATED:
         texts[name] = page_in_language(texts[name], name)
     for name, cut in [("notebooks/formulas.md", _chosen_topics), ("notebooks/glossary.md", _chosen_rows)]:
         if name in texts:

@@ -17,7 +17,10 @@ from tools.translate.notebooks import translate_cells
 from tools.translate.prose import translate_prose
 
 PRACTICE = "rbflib/teaching/practice"
-PAGES = ["tools/book/style/pages/*.md", "tools/edition/README-for-students.md", "docs/project.md"]
+PAGES = [
+    *["tools/book/style/pages/*.md", "tools/edition/README-for-students.md"],
+    *["docs/install.md", "docs/project.md"],
+]
 PROGRAMS = ("py", "js", "html")
 NOT_TEXT = {"lesson", "minutes", "numbers", "answer", "count"}  # keys of a question's file
 JINJA_SENTENCE = re.compile(r'\bsay\(((?:\s*"(?:[^"\\]|\\.)*")+)')
