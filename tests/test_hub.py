@@ -57,7 +57,9 @@ def test_a_student_with_a_long_name_gets_the_course_and_kernels_of_limited_memor
     folder = home / spawner.notebook_dir.removeprefix("~/")
     assert folder / spawner.default_url.removeprefix("/lab/tree/") == folder / lessons()[0].name
     assert all((folder / lesson.name).exists() for lesson in lessons())
-    assert [path for path in [home, *home.rglob("*")] if path.stat().st_mode & 0o077] == []
+    # IPython copies a README into its profile with the mode that it was installed with.
+    own = [path for path in [home, *home.rglob("*")] if not path.match("startup/README")]
+    assert [path for path in own if path.stat().st_mode & 0o077] == []
 
 
 def test_the_hub_does_not_start_if_students_cannot_run_its_python(monkeypatch):

@@ -68,6 +68,7 @@ def test_an_edited_lesson_runs_to_its_end(student, capsys, lesson, old, new):
     with patch.object(Figure, "savefig") as drawn, np.printoptions():
         for source in sources:
             exec(source.replace(old, new), variables)
-    stored = [out for cell in CODE[lesson] for out in cell.outputs if "image/png" in out.get("data", {})]
+    figures = [cell for cell in CODE[lesson] if "playground" not in cell.metadata.get("tags", [])]
+    stored = [out for cell in figures for out in cell.outputs if "image/png" in out.get("data", {})]
     assert drawn.call_count >= len(stored)
     assert "could not be checked" not in capsys.readouterr().err

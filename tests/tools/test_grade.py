@@ -390,7 +390,7 @@ def test_every_masters_solution_gets_full_marks_and_a_broken_one_stops_the_gradi
     (tmp_path / "in").mkdir()
     (tmp_path / "in/a.ipynb").write_bytes(bytes(Notebook()))
     done = run(tmp_path, sys.executable, "-c", textwrap.dedent(script))
-    assert "does not get full marks (3 fails its hidden tests)" in done.stderr
+    assert "does not get full marks (3: It fails its hidden tests.)" in done.stderr
     assert not (tmp_path / "out/grades.csv").exists()
 
 

@@ -134,7 +134,7 @@ def test_of_two_notebooks_with_equal_code_the_marker_reads_both(desk):
     }
     out = desk.grade({moodle("Jan Nowak", 1, name): content for name, content in files.items()})
     text = re.sub("<[^>]*>|\n", "", marking_page(out, "ex2b"))
-    assert "In hw02.ipynb:A draft.In hw02_final.ipynb:Final." in text
+    assert "hw02.ipynb:A draft.hw02_final.ipynb:Final." in text
     assert marking_page(out, "ex5b").count("Same.") == 1
 
 
