@@ -18,6 +18,7 @@ from rbflib.teaching.language import languages, say, speaking
 from tests.tools.pseudo import LANGUAGE, write_pseudo_catalogs
 from tools import ROOT, language_of
 from tools.book import site
+from tools.book.language import FIXED_LABELS
 from tools.edition import pages, read_edition
 from tools.edition.folder import write_folder
 from tools.homework import masters
@@ -68,6 +69,13 @@ def test_pages_name_their_language_and_say_who_translated_them(published):
     for page in ("index.html", "slides/04_joint_gradient_training.html", "notebooks/homework/hw04.html"):
         text = (folder / page).read_text(encoding="utf-8")
         assert f'<html lang="{name}"' in text and (note in text or page.startswith("slides"))
+
+
+def test_the_themes_own_labels_are_translated(published):
+    name, folder = published
+    text = (folder / LESSON).with_suffix(".html").read_text(encoding="utf-8")
+    with speaking(name):
+        assert [label for label in FIXED_LABELS if f'="{say(label)}"' not in text] == []
 
 
 def test_students_get_the_catalogs_of_the_library_and_none_with_answers(published):

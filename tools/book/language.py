@@ -1,8 +1,10 @@
 """A Sphinx extension for a translated book: the theme's words, the note on the translation, and search."""
 
 import json
+import re
 from collections.abc import Iterable
 from functools import cache
+from html import escape
 from pathlib import Path
 from typing import Any
 
@@ -22,8 +24,13 @@ THEME_WORDS = [
     *[later("previous"), later("next"), later("previous page"), later("next page")],
     *[later("Color mode"), later("Light"), later("Dark"), later("System Settings")],
     *[later("Collapse Sidebar"), later("Expand Sidebar"), later("Link to this heading")],
-    *[later("Search"), later("Toggle primary sidebar"), later("Toggle secondary sidebar")],
+    *[later("Search"), later("Please activate JavaScript to enable the search functionality.")],
     *[later("Searching for multiple words only shows matches that contain all words.")],
+]
+# Tooltips and names for screen readers, which the theme and MyST-NB write without looking them up.
+FIXED_LABELS = [
+    *[later("Toggle primary sidebar"), later("Toggle secondary sidebar"), later("Toggle hidden content")],
+    *[later("Main"), later("Page")],
 ]
 SEARCH_WORDS = [
     later("Search Results"),
@@ -65,6 +72,7 @@ def _speak(app: Any, config: Any) -> None:
         "footer_content_items": ["extra-footer.html"],
         "extra_footer": render(say(ABOUT_TRANSLATION)),
         "search_bar_text": say("Search the docs ..."),
+        "toc_title": say("Contents"),
     }
     folder, catalog = Path(app.doctreedir, "locales", language, "LC_MESSAGES"), Catalog(language, fuzzy=False)
     for words in THEME_WORDS:
@@ -79,5 +87,15 @@ def _speak(app: Any, config: Any) -> None:
     app.add_js_file(None, priority=600, body=f"Documentation.addTranslations({known});")
 
 
+def _translate_labels(app: Any, error: Exception | None) -> None:
+    if error or current_language() == ENGLISH:
+        return
+    label = re.compile(f'( (?:title|aria-label)=")({"|".join(FIXED_LABELS)})(?=")')
+    for page in Path(app.outdir).rglob("*.html"):
+        text = label.sub(lambda found: found[1] + escape(say(found[2])), page.read_text(encoding="utf-8"))
+        page.write_text(text, encoding="utf-8")
+
+
 def setup(app: Any) -> None:
     app.connect("config-inited", _speak)
+    app.connect("build-finished", _translate_labels)
