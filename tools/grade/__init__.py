@@ -2,9 +2,9 @@
 
 download copies the files, people says whose they are, and submissions reads them. answers finds each
 exercise's code, with the help of statements, and flags looks at that code. written finds the answers in
-prose. scoring examines each answer in a process, which process watches from outside, inside runs, and sandbox
-confines. copying compares the answers by their runs. report puts it all into rows for tools.gradebook, and
-batch holds the steps together.
+prose. scoring examines each answer in a process, which process watches from outside, warm prepares, inside
+runs, and sandbox confines. copying compares the answers by their runs. report puts it all into rows for
+tools.gradebook, and batch holds the steps together.
 """
 
 import hashlib

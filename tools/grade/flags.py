@@ -2,6 +2,7 @@
 
 import ast
 import copy
+import functools
 from collections.abc import Collection, Iterable
 
 from tools.grade.statements import IMPORTS, Statement, bound_by, bound_name, describe, root_name
@@ -23,6 +24,7 @@ INSIDES = {"sealed", "cases", "_getframe", "currentframe", "f_back", "tb_frame",
 SMALL_STEP = 1e-2
 
 
+@functools.lru_cache(maxsize=1024)  # an answer's imports and helpers serve several parts
 def without_comparisons(statement: Statement) -> Statement:
     """Return a statement less its asserts and prints, and less the local variables that only those use."""
     if statement.node is None:

@@ -1,6 +1,7 @@
 """What runs in an answer's process, beside the student's code."""
 
 import copy
+import functools
 import json
 import multiprocessing
 import os
@@ -19,16 +20,11 @@ from traitlets.config import Config
 
 from rbflib.teaching.cases import run_cases
 from rbflib.teaching.feedback import every_fault
-from rbflib.teaching.language import languages, speaking, translated
 from tools.grade import Limits
 from tools.grade.sandbox import confine
 
 PRINTED, WORKING_FOLDER = "printed.txt", "course/notebooks/homework"  # within the scratch folder
 MAX_FILE_BYTES = 200 * 10**6
-
-for _language in languages():  # the catalogs hold solutions too, so they are read before the sandbox closes
-    with speaking(_language):
-        translated("")
 
 
 class Examiner:
@@ -82,7 +78,7 @@ def serve(grader: socket.socket, scratch: Path, limits: Limits) -> None:
         for kind, most in ((resource.RLIMIT_FSIZE, MAX_FILE_BYTES), (resource.RLIMIT_CORE, 0)):
             with suppress(ValueError):  # a lower limit is already in force
                 resource.setrlimit(kind, (most, most))
-    examiner = _in_ipython()
+    examiner = in_ipython()
     try:
         if limits.confined:
             confine(scratch)
@@ -95,9 +91,11 @@ def serve(grader: socket.socket, scratch: Path, limits: Limits) -> None:
         grader.sendall(f"{json.dumps(getattr(examiner, request)(*arguments))}\n".encode())
 
 
-def _in_ipython() -> Examiner:
+@functools.cache
+def in_ipython() -> Examiner:
     settings = Config(HistoryManager={"enabled": False}, InteractiveShell={"xmode": "Minimal"})
-    shell: Any = InteractiveShell.instance(config=settings)
+    with tempfile.TemporaryDirectory() as profile:  # not the lecturer's own
+        shell: Any = InteractiveShell.instance(config=settings, ipython_dir=profile)
     shell.ask_exit = sys.exit
     # A line such as %pip install or !ls did no harm in the student's notebook, and is passed over here.
     shell.system = lambda command: None

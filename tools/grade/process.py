@@ -105,7 +105,7 @@ def prepare(modules: Iterable[str]) -> None:
     if sys.platform != "win32":
         from multiprocessing import forkserver
 
-        PROCESSES.set_forkserver_preload([inside.__name__, *modules])
+        PROCESSES.set_forkserver_preload([*modules, "tools.grade.warm"])
         hidden = {name: os.environ.pop(name) for name in {*os.environ} - {*SETTINGS, *INHERITED}}
         forkserver.ensure_running()
         os.environ.update(hidden)
