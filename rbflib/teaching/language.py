@@ -12,8 +12,12 @@ from contextlib import contextmanager
 from decimal import Decimal
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from rbflib.datasets import shipped_folder
+
+if TYPE_CHECKING:
+    from babel.messages.catalog import Message
 
 ENGLISH = "en"
 LOCALES = shipped_folder("locales")
@@ -53,13 +57,17 @@ def speaking(language: str) -> Iterator[None]:
         use_language(before)
 
 
-def read_catalog(path: Path) -> dict[str, str]:
-    """Return a catalog's translations, without those that are marked as in need of review."""
+def read_messages(path: Path) -> list["Message"]:
+    """Return a catalog's entries that have a translation."""
     from babel.messages.pofile import read_po  # English needs no Babel
 
     with path.open(encoding="utf-8-sig") as file:
-        entries = [entry for entry in read_po(file, abort_invalid=True) if not entry.fuzzy]
-    return {str(entry.id): str(entry.string).strip() for entry in entries if entry.id and entry.string}
+        return [entry for entry in read_po(file, abort_invalid=True) if entry.id and entry.string]
+
+
+def read_catalog(path: Path) -> dict[str, str]:
+    """Return a catalog's translations, without those that are marked as in need of review."""
+    return {str(entry.id): str(entry.string).strip() for entry in read_messages(path) if not entry.fuzzy}
 
 
 def places(sentence: str) -> set[str]:

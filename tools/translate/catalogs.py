@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from babel.messages.catalog import Catalog
-from babel.messages.pofile import PoFileError, read_po, write_po
+from babel.messages.pofile import PoFileError, write_po
 
 from rbflib.teaching import language as lookup
 from tools.translate import Kind, Piece, Translate
@@ -48,10 +48,7 @@ def _stored(path: Path) -> dict[str, tuple[str, str]]:
     if not path.exists():
         return {}
     try:
-        with path.open(encoding="utf-8-sig") as file:
-            messages = [
-                message for message in read_po(file, abort_invalid=True) if message.id and message.string
-            ]
+        messages = lookup.read_messages(path)
     except (PoFileError, UnicodeDecodeError) as cause:
         raise ValueError(f"{path} is not a gettext catalog in UTF-8: {cause}") from None
     return {
