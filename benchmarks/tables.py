@@ -94,9 +94,6 @@ DEVELOPMENT = [
     _classification("DAAG", "frogs", "pres.abs"),
     _classification("modeldata", "steroidogenic_toxicity", "class"),
     _classification("AER", "GSOEP9402", "school"),
-]
-
-HELD_ASIDE = [
     _regression("mosaicData", "SaratogaHouses", "price"),
     _regression("Ecdat", "Clothing", "tsales", "sales"),
     _regression("openintro", "bdims", "wgt"),
@@ -113,6 +110,35 @@ HELD_ASIDE = [
     _classification("MASS", "survey", "Sex"),
     _classification("Stat2Data", "Gunnels", "Gunnel"),
     _classification("DAAG", "dengue", "NoYes"),
+]
+
+HELD_ASIDE = [
+    _regression("AER", "Guns", "violent", "state", "murder", "robbery"),
+    _regression("AER", "Journals", "price", "title", "publisher", "field"),
+    _regression("Ecdat", "BudgetUK", "wfood", "wfuel", "wcloth", "walc", "wtrans", "wother"),
+    _regression("Ecdat", "Crime", "crmrte", "county"),
+    _regression("Ecdat", "Griliches", "lw80"),
+    _regression("Stat2Data", "FirstYearGPA", "GPA"),
+    _regression(
+        "Stat2Data", "GrinnellHouses", "SalePrice", "Address", "CostPerSqFt", "OrigPrice", "ListPrice", "SPLPPct"
+    ),
+    _regression("Stat2Data", "Pulse", "Active"),
+    _regression("openintro", "births14", "weight", "lowbirthweight"),
+    _regression("openintro", "fastfood", "sodium", "item", "vit_a", "vit_c", "calcium"),
+    _regression("wooldridge", "nbasal", "wage", "lwage"),
+    _regression("wooldridge", "econmath", "score"),
+    _classification("AER", "CreditCard", "card", "share", "expenditure"),
+    _classification("AER", "Medicaid1986", "program"),
+    _classification("Ecdat", "Fishing", "mode", "price", "catch"),
+    _classification("Ecdat", "Kakadu", "answer", "lower", "upper"),
+    _classification("MASS", "birthwt", "low", "bwt"),
+    _classification("Stat2Data", "AHCAvote2017", "AHCAvote", "STATE", "Dist", "Member"),
+    _classification("Stat2Data", "FlightResponse", "Flight", "FlockID"),
+    _classification("medicaldata", "blood_storage", "Recurrence", "Censor", "TimeToRecurrence"),
+    _classification("survival", "gbsg", "status", "pid", "rfstime"),
+    _classification("survival", "pbc", "stage", "id", "time", "status"),
+    _classification("wooldridge", "k401k", "sole"),
+    _classification("wooldridge", "pntsprd", "favwin", "favscr", "undscr", "scrdiff", "sprdcvr"),
 ]
 
 LARGE = [
