@@ -120,7 +120,14 @@ HELD_ASIDE = [
     _regression("Ecdat", "Griliches", "lw80"),
     _regression("Stat2Data", "FirstYearGPA", "GPA"),
     _regression(
-        "Stat2Data", "GrinnellHouses", "SalePrice", "Address", "CostPerSqFt", "OrigPrice", "ListPrice", "SPLPPct"
+        "Stat2Data",
+        "GrinnellHouses",
+        "SalePrice",
+        "Address",
+        "CostPerSqFt",
+        "OrigPrice",
+        "ListPrice",
+        "SPLPPct",
     ),
     _regression("Stat2Data", "Pulse", "Active"),
     _regression("openintro", "births14", "weight", "lowbirthweight"),

@@ -28,7 +28,7 @@ PRIORS = {
     "scale": (1.0, 0.45),  # each scale, over that mean
     "detail": (0.03, 2.0),
     "narrow": (0.125, 1.0),
-    "linear": (0.1, 2.0),  # times d
+    "linear": (0.03, 2.0),  # times d
     "ridge": (0.1, 3.0),
 }
 HANDFUL = 30  # with fewer rows the ridge's median falls: whoever brings so few means them exactly
@@ -38,7 +38,6 @@ DETAIL_PRICE = 2  # for having the narrow term at all
 SMOOTH_PRICE = 0.05  # per row, for a rival of exponential units; on real tables a narrow lead seldom lasts
 UNIT_PRICE = 0.005  # per row, times log M: twice the Gaussian units must take 0.7% off the noise's variance
 
-LABEL_NOISE = 0.01  # the least variance of the noise in a class's 0 or 1
 LEAST_NOISE, LEAST_RIDGE = 1e-8, 1e-10  # under these, rounding would show
 FAR = {"gaussian": 200, "exponential": 1e4, "matern": 3e3}  # in squared widths; tinier activations are slow
 
@@ -85,7 +84,7 @@ def prior(settings: Settings, n: float) -> tuple[float, Array]:
     names = ["width", *["scale"] * d, "detail", "narrow", "linear", *["ridge"] * p]
     medians, deviations = np.array([PRIORS[name] for name in names]).T
     deviations[-p:] *= np.sqrt(p)  # the cost is a mean over the outputs
-    few_rows = 1 + (HANDFUL / n) ** 3
+    few_rows = 1 + (HANDFUL / n) ** 5
     values = np.hstack([width / d**0.5, scales / width, detail, narrow, linear * d, ridges * few_rows])
     offsets = np.log(np.where(values > 0, values / medians, 1))  # a term that is absent costs nothing
     slopes = offsets / deviations**2
@@ -99,7 +98,7 @@ def surprise(misfits: Array, log_dets: Array, ridges: Array, n: float, classes: 
     """Return each output's -log p(t), less a constant, and its likeliest size. Its misfit is tᵀC⁻¹t."""
     if classes:  # one size for all, or a rare class's small misfit would count as much as a common one's
         misfits = np.broadcast_to(misfits.mean(axis=-1, keepdims=True), misfits.shape)
-    sizes = np.maximum(misfits / n, (LABEL_NOISE if classes else LEAST_NOISE) / ridges)
+    sizes = np.maximum(misfits / n, LEAST_NOISE / ridges)
     return (misfits / sizes - n + n * np.log(sizes) + log_dets) / 2, sizes
 
 

@@ -4,7 +4,9 @@ import numpy as np
 from scipy.spatial.distance import cdist
 from scipy.stats import t as student
 
+from rbflib._numerics.scaling import Scaling
 from rbflib._support.checks import Array, Indices
+from rbflib._support.guards import warn
 
 GAP = 3  # a far target is this many times as far from the median as the next,
 CHANCE = 1e-8  # and normal targets like the rest would reach it with this probability
@@ -12,7 +14,26 @@ MISTAKE_RATE = 0.02  # mistakes strike rows at random, and no more often than th
 ODDS = 30  # on a mistake, before its neighbors are heard
 
 
-def far_targets(Z: Array, t: Array) -> tuple[list[int], list[int]]:
+def without_mistakes(Z: Array, T: Array, rows: Indices, example_of: Indices) -> Indices:
+    """Return the examples to keep. A warning names the user's `rows`, of which each belongs to an example."""
+    kept = np.arange(len(T))
+    for t in T.T[Scaling.of(T).varies]:
+        mistakes, doubtful = _far_targets(Z, t)
+        kept = np.setdiff1d(kept, mistakes)
+        for found, verdict in (mistakes, "left out"), (doubtful, "kept"):
+            if len(named := rows[np.isin(example_of, found)]):
+                listed = ", ".join(map(str, named[:8])) + f" and {len(named) - 8} more" * (len(named) > 8)
+                warn(
+                    f"Auto {verdict} row{'s' * (len(named) > 1)} {listed} (counting from 0): a target such "
+                    f"as {t[found[0]]:g} lies far from the rest, and the inputs do not explain it. If that "
+                    "is a mistake or a code for 'missing', correct or remove it. If it is real, try the "
+                    "logarithm of positive targets.",
+                    UserWarning,
+                )
+    return kept
+
+
+def _far_targets(Z: Array, t: Array) -> tuple[list[int], list[int]]:
     """Return the rows whose target is a mistake, and those that count as real only because they are many.
 
     Gaps part the far targets into layers. From the outside in, each goes, until one is borne out.

@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import block_diag, cholesky
-from scipy.linalg.blas import dtrmm
+from scipy.linalg.blas import dsyrk, dtrmm
 from scipy.linalg.lapack import dpstrf, dtrtri
 
 from rbflib._support.checks import Array, Indices
 from rbflib._support.guards import warn
 from rbflib.auto.band import BLOCK
-from rbflib.auto.evidence import UNIT_PRICE, Settings, cost, prior, surprise
+from rbflib.auto.evidence import HANDFUL, UNIT_PRICE, Settings, cost, prior, surprise
 from rbflib.auto.prepare import Examples
 from rbflib.auto.search import BLOCKS, split
 from rbflib.network import RBFNetwork
@@ -23,7 +23,6 @@ from rbflib.network import RBFNetwork
 JUDGES = 2000  # the first examples, which are left out in turn
 SPARE_ROWS = 600  # to choose centers from, beyond one per unit
 SMALL = 12  # units; fewer are no cheaper
-RISE = 3  # in the cost; a smaller one may be chance, so halving goes on
 UNFITTED = 0.03  # a share of the variance that is worth a warning
 
 
@@ -70,7 +69,8 @@ def choose_units(settings: Settings, Z: Array, most: int) -> Units:
 class Sums(NamedTuple):
     """One pass over the features F = (1, z tilts, hB). Fewer units need only the leading columns.
 
-    With the examples' `precisions` in P, `moments` is FᵀPF, and `products` FᵀPT. `judges` are F's first rows.
+    With the examples' `precisions` in P, `moments` is the upper triangle of FᵀPF, and `products` is FᵀPT.
+    `judges` are F's first rows.
     """
 
     precisions: Array
@@ -85,7 +85,7 @@ def _sums(settings: Settings, units: Units, examples: Examples) -> Sums:
     # Uneven weights leave fewer readings' worth of information, by Kish's formula.
     precisions = (weights * weights.sum() / np.sum(weights**2 / counts))[:, None]
     k = 1 + tilts.shape[1] + len(units.B)
-    moments, products = np.zeros((k, k)), np.zeros((k, T.shape[1]))
+    moments, products = np.zeros((k, k), order="F"), np.zeros((k, T.shape[1]))
     judges = np.empty((min(len(Z), JUDGES), k))
     for rows in (slice(start, start + BLOCK) for start in range(0, len(Z), BLOCK)):
         H = settings.phi(settings.distances(Z[rows], units.centers, units.widths))
@@ -93,8 +93,7 @@ def _sums(settings: Settings, units: Units, examples: Examples) -> Sums:
         F = np.column_stack([np.ones(len(H)), Z[rows] @ tilts, HB])
         judges[rows] = F[: len(judges[rows])]
         products += F.T @ (precisions[rows] * T[rows])
-        F *= np.sqrt(precisions[rows])
-        moments += F.T @ F
+        dsyrk(1.0, (F * np.sqrt(precisions[rows])).T, 1.0, moments, overwrite_c=True)  # adds FᵀPF
     return Sums(precisions, moments, products, judges)
 
 
@@ -163,19 +162,20 @@ def fit(
 def _inverse_root(A: Array) -> Array:
     """Return the triangle R with RRᵀ = (I + A)⁻¹, overwriting A."""
     A.flat[:: len(A) + 1] += 1
-    return dtrtri(cholesky(A.T, overwrite_a=True, check_finite=False), overwrite_c=True)[0]
+    return dtrtri(cholesky(A, overwrite_a=True, check_finite=False), overwrite_c=True)[0]
 
 
 def sized(settings: Settings, examples: Examples, max_units: int, exact: bool) -> Iterator[Fit]:
     """Yield the network with all the units that can help. Halve a Gaussian one until its cost rises."""
-    most = max_units if exact else min(max_units, len(examples.Z))  # two terms could put two on each row
-    units, least = choose_units(settings, examples.Z, most), np.inf
+    # Two terms could put two units on each row, which only exact data needs.
+    most = max_units if exact else min(max_units, max(len(examples.Z), HANDFUL))
+    units, before = choose_units(settings, examples.Z, most), np.inf
     sums = _sums(settings, units, examples)
     yield (found := fit(settings, units, examples, exact, sums))
     if len(units.B) == max_units:
         _warn_of_unfitted_detail(found, examples)
-    while settings.radial == "gaussian" and found.cost < least + RISE and len(units.B) > SMALL:
-        units, least = units.first(len(units.B) // 2), min(least, found.cost)
+    while settings.radial == "gaussian" and found.cost < before and len(units.B) > SMALL:
+        units, before = units.first(max(len(units.B) // 2, SMALL)), found.cost
         yield (found := fit(settings, units, examples, exact, sums))
 
 

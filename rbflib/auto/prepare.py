@@ -4,16 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse.csgraph import connected_components
+from scipy.spatial.distance import cdist
 from sklearn.neighbors import radius_neighbors_graph
 
-from rbflib._numerics.distances import squared_distances
 from rbflib._numerics.scaling import Scaling
 from rbflib._support.checks import Array, Indices
-from rbflib._support.guards import warn
-from rbflib.auto.mistakes import far_targets
+from rbflib.auto.mistakes import without_mistakes
 from rbflib.network import RBFNetwork
 
-INPUT_GAP = 4  # a wild input is this many times as far out as the bulk, and so inflates the deviation
+INPUT_GAP = 10  # a wild input is this many times as far out as the next, and so inflates the deviation
 FARTHEST = 1e6  # in standard units; a wild input is moved in to here, where its square keeps some digits
 FEW_LEVELS, FEW_POINTS = 10, 200  # per input, and in all
 MOST_COPIES = 30  # near-copies of one row; a larger clump is a region
@@ -31,7 +30,7 @@ class Examples(NamedTuple):
     T: Array
     weights: Array
     counts: Array
-    classes: bool
+    classes: bool = False
 
     def take(self, rows: Indices | slice) -> "Examples":
         """Return some of the examples."""
@@ -79,49 +78,28 @@ def prepare(X: Array, T: Array, weights: Array, exact: bool, rng: np.random.Gene
     rows, d = np.flatnonzero(weights), X.shape[1]
     pairs, pair_of = np.unique(np.hstack([X[rows], T[rows]]), axis=0, return_inverse=True)
     X, T, weights = pairs[:, :d], pairs[:, d:], np.bincount(pair_of, weights[rows]).astype(float)
-    classes = T.shape[1] > 1 and bool(np.isin(T, (0, 1)).all() and (T.sum(axis=1) == 1).all())
-    inputs = _bulk_scaling(X)
+    inputs = _input_scaling(X)
     Z = np.clip(inputs.standardize(X)[:, inputs.varies], -FARTHEST, FARTHEST)
-
-    kept = np.ones(len(T), dtype=bool)
-    for t in T.T[Scaling.of(T).varies]:
-        mistakes, doubtful = far_targets(Z, t)
-        kept[mistakes] = False
-        for found, verdict in (mistakes, "left out"), (doubtful, "kept"):
-            if found:
-                _warn_of_far(verdict, rows[np.isin(pair_of, found)], t[found[0]])
-    targets = Scaling.of(T[kept])
-    if classes:
+    kept = without_mistakes(Z, T, rows, pair_of)
+    Z, targets, weights = Z[kept], Scaling.of(T[kept]), weights[kept]
+    if classes := T.shape[1] > 1 and bool(np.isin(T, (0, 1)).all() and (T.sum(axis=1) == 1).all()):
         targets = targets._replace(scale=np.ones(T.shape[1]))
-    Z, T, weights = Z[kept], targets.standardize(T[kept])[:, targets.varies], weights[kept]
+    T = targets.standardize(T[kept])[:, targets.varies]
     examples = Examples(Z, T, weights, _counts(Z, weights), classes).take(rng.permutation(len(Z)))
     return Table(examples if exact or _on_a_grid(Z) else _merge_near_copies(examples), inputs, targets)
 
 
-def _warn_of_far(verdict: str, rows: Indices, target: float) -> None:
-    listed = ", ".join(map(str, rows[:8])) + (f" and {len(rows) - 8} more" if len(rows) > 8 else "")
-    warn(
-        f"Auto {verdict} row{'s' * (len(rows) > 1)} {listed} (counting from 0): a target such as {target:g} "
-        "lies far from the rest, and the inputs do not explain it. If that is a mistake or a code for "
-        "'missing', correct or remove it. If it is real, try the logarithm of positive targets.",
-        UserWarning,
-    )
-
-
-def _bulk_scaling(X: Array) -> Scaling:
+def _input_scaling(X: Array) -> Scaling:
     """Return each column's mean and standard deviation, without values that a gap parts from its bulk."""
     mean, scale, varies = Scaling.of(X)
     for k in np.flatnonzero(varies):
         levels = np.unique(X[:, k])  # a code for "missing" counts once, and so does a sparse column's 0
         middle = np.median(levels)
-        outer = np.sort(np.abs(levels - middle))[len(levels) // 2 :]
-        before_gaps = outer[:-1][outer[1:] > INPUT_GAP * outer[:-1]]
-        if len(levels) == 2:  # a rare category's small deviation would put its rows far from all others
-            scale[k] = levels[1] - levels[0]
-        elif len(before_gaps):
-            bulk = Scaling.of(X[np.abs(X[:, k] - middle) <= before_gaps[0], k : k + 1])
-            if bulk.varies[0] and INPUT_GAP * bulk.scale[0] < scale[k]:
-                mean[k], scale[k] = bulk.mean[0], bulk.scale[0]
+        outer = np.sort(np.abs(levels - middle))[2 * len(levels) // 3 - 1 :]
+        reach = outer[:-1][outer[1:] > INPUT_GAP * outer[:-1]].min(initial=np.inf)
+        bulk = X[np.abs(X[:, k] - middle) <= reach, k]
+        # Under the finest step, a rare category's deviation would put its rows far from all others.
+        mean[k], scale[k] = bulk.mean(), max(bulk.std(), np.diff(levels).min())
     return Scaling(mean, scale, varies)
 
 
@@ -147,9 +125,9 @@ def _merge_near_copies(examples: Examples) -> Examples:
 
     Even on a curve, tripling a radius triples the pairs within it. Clumps show as a radius where it does not.
     """
-    Z, T, weights, counts, classes = examples
+    Z, T, weights, _, classes = examples
     rows, probes = np.hstack([Z, T]), min(len(Z), 200)
-    distances = np.sqrt(squared_distances(rows[:probes], rows, np.ones(len(rows)), None))
+    distances = cdist(rows[:probes], rows)
     distances = distances[distances > 0]
     most = int(probes * min(MOST_COPIES, len(Z) / 20))
     if len(distances) <= most or most <= probes / 4:
@@ -160,8 +138,7 @@ def _merge_near_copies(examples: Examples) -> Examples:
     growth[: probes // 4 + 10] = np.inf
     if growth.min() > 1.5:
         return examples
-    links = radius_neighbors_graph(rows, 1.2 * radii[growth.argmin()])
-    clump_of = connected_components(links)[1]
+    clump_of = connected_components(radius_neighbors_graph(rows, 1.2 * radii[growth.argmin()]))[1]
     totals = np.bincount(clump_of, weights)
     Z, T = (np.column_stack([np.bincount(clump_of, weights * a) / totals for a in A.T]) for A in (Z, T))
     return Examples(Z, T, totals.astype(float), np.ones(len(Z)), classes)

@@ -52,7 +52,7 @@ def likeliest(examples: Examples, radial: str, exact: bool) -> Iterator[tuple[st
 
     best = descend(start, split(examples, start.scales, BLOCKS), limits)
     yield "scales", best.settings
-    for _ in range(3):
+    for _ in range(3):  # a round finds one overlooked pattern
         gain, start = max(_rivals(best, examples, radial, ridges), key=lambda rival: rival[0])
         if gain < MARGIN:
             return
@@ -118,7 +118,7 @@ def ladder(
     tried: list[tuple[float, Settings]] = []
     gap = min(np.median(nearest_gaps((block.Z / start.scales)[:, inputs], alone=1.0)) for block in blocks)
     for factor in RUNG ** np.arange(20):
-        if tried and gap * factor > 2:
+        if tried and gap * factor > 4:
             break
         rung = start._replace(scales=start.scales.copy())
         rung.scales[inputs] /= factor

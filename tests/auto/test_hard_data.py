@@ -1,5 +1,7 @@
 """Kinds of ordinary data on which a careless search returns a flat or a shifted line, and says nothing."""
 
+from itertools import product
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
@@ -55,6 +57,16 @@ def test_wild_inputs(model, rows, value):
     X, t, queries, truth = wave()
     X[rows, 0] = value
     assert model.fit(X, t).score(queries, truth) > 0.97
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_a_code_for_missing_in_a_column_of_two_values(model, seed):
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(700, 8))
+    X[:, 0] = X[:, 0] > 0
+    truth = 2 * X[:, 0] * X[:, 1] + X[:, 2] / 2
+    X[:15, 0] = -999
+    assert model.fit(X[:200], truth[:200] + rng.normal(0, 0.3, 200)).score(X[200:], truth[200:]) > 0.9
 
 
 @pytest.mark.parametrize(
@@ -142,6 +154,12 @@ def test_fine_detail_among_idle_inputs(model):
     assert model.fit(X[:400], t[:400]).score(X[400:], t[400:]) > 0.9
 
 
+def test_fine_detail_along_two_inputs(model):
+    X = np.random.default_rng(0).uniform(-1, 1, (1000, 8))
+    t = np.sin(15 * X[:, 0]) + np.sin(15 * X[:, 1])
+    assert model.fit(X[:500], t[:500]).score(X[500:], t[500:]) > 0.9
+
+
 def test_a_noisy_second_output(model):
     rng = np.random.default_rng(0)
     X = rng.uniform(-1, 1, (800, 2))
@@ -185,6 +203,21 @@ def test_truth_tables(model, t):
         RBFClassifier(model.trainer, random_state=0).fit(corners, t).predict_proba(corners)[range(4), t].min()
         > 0.6
     )
+
+
+@slow
+def test_every_truth_table_of_three_inputs(model):
+    corners = list(product([0, 1], repeat=3))
+    for t in list(product([0, 1], repeat=8))[1:128]:  # the others are their negations
+        assert_allclose(model.fit(corners, t).predict(corners), t, atol=0.1)
+        assert RBFClassifier(model.trainer, random_state=0).fit(corners, t).score(corners, t) == 1
+
+
+def test_a_design_that_is_run_again_and_again_is_believed(model):
+    corners = np.array(list(product([0, 1], repeat=5)))
+    parity = corners.sum(axis=1) % 2  # run once, it cannot be told from noise
+    classifier = RBFClassifier(model.trainer, random_state=0).fit(corners.repeat(10, 0), parity.repeat(10))
+    assert classifier.predict_proba(corners)[range(32), parity].min() > 0.9
 
 
 @pytest.mark.parametrize("d", [0, 1, 2, 5])
