@@ -110,9 +110,6 @@ DEVELOPMENT = [
     _classification("MASS", "survey", "Sex"),
     _classification("Stat2Data", "Gunnels", "Gunnel"),
     _classification("DAAG", "dengue", "NoYes"),
-]
-
-HELD_ASIDE = [
     _regression("AER", "Guns", "violent", "state", "murder", "robbery"),
     _regression("AER", "Journals", "price", "title", "publisher", "field"),
     _regression("Ecdat", "BudgetUK", "wfood", "wfuel", "wcloth", "walc", "wtrans", "wother"),
@@ -146,6 +143,51 @@ HELD_ASIDE = [
     _classification("survival", "pbc", "stage", "id", "time", "status"),
     _classification("wooldridge", "k401k", "sole"),
     _classification("wooldridge", "pntsprd", "favwin", "favscr", "undscr", "scrdiff", "sprdcvr"),
+]
+
+HELD_ASIDE = [
+    _regression(
+        "AER", "EquationCitations", "cites", "authors", "selfcites", "othercites", "theocites", "nontheocites"
+    ),
+    _regression("AER", "USSeatBelts", "fatalities", "state"),
+    _regression("carData", "UN", "lifeExpF"),
+    _regression("carData", "Wong", "piq", "id"),
+    _regression("Ecdat", "BudgetItaly", "wfood", "whouse", "wmisc"),
+    _regression("Ecdat", "Cigarette", "packpc", "state"),
+    _regression("Ecdat", "Produc", "unemp", "state"),
+    _regression("openintro", "cpu", "tdp", "name", "codename", "socket", "released"),
+    _regression("openintro", "mlb_players_18", "RBI", "name", "team"),
+    _regression("Stat2Data", "FaithfulFaces", "Trust"),
+    _regression("Stat2Data", "WordsWithFriends", "Points", "WinMargin"),
+    _regression("wooldridge", "attend", "final", "stndfnl"),
+    _regression("wooldridge", "beauty", "lwage", "wage"),
+    _regression("wooldridge", "hprice3", "price", "lprice"),
+    _regression("wooldridge", "htv", "educ", "exper", "expersq"),
+    _regression("wooldridge", "meap01", "math4", "dcode", "bcode"),
+    _regression("wooldridge", "vote1", "voteA", "state"),
+    _regression("wooldridge", "wage2", "wage", "lwage"),
+    _classification("AER", "Affairs", "children"),
+    _classification("AER", "RecreationDemand", "ski"),
+    _classification("Ecdat", "FriendFoe", "play", "win", "win1"),
+    _classification("Ecdat", "Heating", "depvar", "idcase"),
+    _classification("Ecdat", "ModeChoice", "mode"),
+    _classification("Ecdat", "NaturalPark", "answers"),
+    _classification("Ecdat", "Unemployment", "reason"),
+    _classification("MASS", "Melanoma", "ulcer"),
+    _classification(
+        "mosaicData", "HELPrct", "substance", "id", "anysubstatus", "anysub", "daysanysub", "e2b"
+    ),
+    _classification("Stat2Data", "Goldenrod", "Fly04", "Fate04"),
+    _classification("Stat2Data", "InsuranceVote", "InsVote", "Dist."),
+    _classification("Stat2Data", "WalkTheDogs", "Walk"),
+    _classification("stevedata", "voteincome", "vote"),
+    _classification(
+        "wooldridge", "gpa3", "football", "id", "ctrmgpa", "ctothrs", "ccrsgpa", "ccrspop", "cseason"
+    ),
+    _classification("wooldridge", "jtrain98", "unem98", "earn98"),
+    _classification("wooldridge", "pension", "pctstck", "id"),
+    _classification("wooldridge", "recid", "cens", "durat", "ldurat"),
+    _classification("wooldridge", "smoke", "restaurn"),
 ]
 
 LARGE = [

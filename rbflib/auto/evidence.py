@@ -2,9 +2,10 @@
 
 The targets are a Gaussian process. Those at z and z′, with r = ‖(z - z′) / scales‖, have the covariance
 
-    size × C,   C = φ(r) + detail φ(r / narrow) + linear z·z′ + 1 + (ridge, if they are the same reading)
+    size × C,   C = φ(r) + detail φ(r / narrow) + linear y·y′ + 1 + (ridge, if they are the same reading)
 
-The 1 is the bias. `size` takes its likeliest value, tᵀC⁻¹t / n, so that up to a constant
+Here y = z × width / scales, so an input of no use gets no slope either. The 1 is the bias. `size` takes its
+likeliest value, tᵀC⁻¹t / n, so that up to a constant
 
     cost = n/2 log(tᵀC⁻¹t / n) + ½ log det C + Σ (log setting - log median)² / (2 deviation²) + prices
 
@@ -52,6 +53,11 @@ class Settings(NamedTuple):
     linear: float
     ridges: Array
 
+    @property
+    def width(self) -> float:
+        """The scales' geometric mean."""
+        return float(np.exp(np.log(self.scales).mean()))
+
     def moved(self, moves: Array) -> "Settings":
         """Return the settings with these moves added to the logs of their numbers, in order."""
         d, numbers = len(self.scales), np.hstack(self[1:]) * np.exp(moves)
@@ -64,9 +70,9 @@ class Settings(NamedTuple):
         return [(1.0, 1.0), (self.detail, self.narrow)] if self.detail else [(1.0, 1.0)]
 
     def tilts(self) -> Array:
-        """Return the matrix that turns inputs into the linear term's features: d of them, or none."""
+        """Return the matrix that turns inputs z into the linear term's features: d of them, or none."""
         d = len(self.scales)
-        return np.sqrt(self.linear) * np.eye(d, d if self.linear else 0)
+        return np.sqrt(self.linear) * np.eye(d, d if self.linear else 0) * (self.width / self.scales)[:, None]
 
     def distances(self, Z: Array, centers: Array, widths: Array | float = 1.0) -> Array:
         """Return s = r² for every row and center."""
@@ -80,7 +86,7 @@ class Settings(NamedTuple):
 def prior(settings: Settings, n: float) -> tuple[float, Array]:
     """Return -log p(settings) for a table of n readings, and its slopes along the settings' logs."""
     radial, scales, detail, narrow, linear, ridges = settings
-    d, p, width = len(scales), len(ridges), np.exp(np.log(scales).mean())
+    d, p, width = len(scales), len(ridges), settings.width
     names = ["width", *["scale"] * d, "detail", "narrow", "linear", *["ridge"] * p]
     medians, deviations = np.array([PRIORS[name] for name in names]).T
     deviations[-p:] *= np.sqrt(p)  # the cost is a mean over the outputs
@@ -165,7 +171,10 @@ def cost(settings: Settings, blocks: list[Examples]) -> Trial:
         if settings.detail:  # it was the last term
             slopes[d : d + 2] += settings.detail * np.vdot(G, phi), by_scales.sum()
         if settings.linear:
-            slopes[d + 2] += settings.linear * np.vdot(Z, G @ Z)
+            Y = Z @ settings.tilts()
+            by_inputs = np.sum(Y * (G @ Y), axis=0)
+            slopes[:d] += 2 * (by_inputs.mean() - by_inputs)
+            slopes[d + 2] += by_inputs.sum()
         by_ridges = (1 / counts) @ (diagonals - alphas**2 / sizes)
         slopes[d + 3 :] += (settings.ridges * by_ridges + counts.sum() - len(Z)) / (2 * p)
     residuals = np.vstack([alphas / diagonals for *_, alphas, diagonals in solved])
@@ -180,7 +189,8 @@ def _covariance(settings: Settings, block: Examples) -> tuple[Array, list[tuple[
     if settings.detail:
         K += settings.detail * terms[1][1]
     if settings.linear:
-        K += settings.linear * block.Z @ block.Z.T
+        Y = block.Z @ settings.tilts()
+        K += Y @ Y.T
     return K, terms
 
 

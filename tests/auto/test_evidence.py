@@ -30,7 +30,8 @@ def test_slopes_equal_finite_differences(radial, size):
 def test_the_cost_is_the_gaussian_density_of_the_repeated_rows_plus_the_prior():
     rows, n = np.repeat(Z, counts, axis=0), counts.sum()
     S = cdist(rows / [0.7, 1.9], rows / [0.7, 1.9], "sqeuclidean")
-    K = np.exp(-S / 2) + 0.1 * np.exp(-S / 2 / 0.3**2) + 0.2 * rows @ rows.T + 1
+    Y = rows * np.sqrt(0.7 * 1.9) / [0.7, 1.9]
+    K = np.exp(-S / 2) + 0.1 * np.exp(-S / 2 / 0.3**2) + 0.2 * Y @ Y.T + 1
     densities = []
     for t, ridge in zip(np.repeat(T, counts, axis=0).T, SETTINGS.ridges):
         C = K + ridge * np.eye(n)

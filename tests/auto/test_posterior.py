@@ -15,7 +15,7 @@ SETTINGS = Settings("exponential", np.array([1.0, 2]), 0.2, 0.3, 0.4, np.array([
 
 def covariance(A, B):
     r = cdist(A / [1, 2], B / [1, 2])
-    return np.exp(-r) + 0.2 * np.exp(-r / 0.3) + 0.4 * A @ B.T + 1
+    return np.exp(-r) + 0.2 * np.exp(-r / 0.3) + 0.4 * (A * [2, 1 / 2]) @ B.T + 1
 
 
 def fitted(weights):
