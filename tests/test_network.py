@@ -183,3 +183,14 @@ def test_from_groups_builds_the_xor_network():
 def test_from_groups_refuses_bad_groups(groups, message):
     with pytest.raises(ValueError, match=message):
         RBFNetwork.from_groups(XOR, groups, [0, 1, 1, 0])
+
+
+def test_many_rows_that_lie_close_to_centers_keep_their_digits():
+    rng = np.random.default_rng(0)
+    clumps = 100 * rng.normal(size=(10, 40))
+    X, centers = (
+        clumps.repeat(count, axis=0) + 1e-6 * rng.normal(size=(10 * count, 40)) for count in (40, 20)
+    )
+    by_hand = np.sum((X[:, None] - centers) ** 2, axis=2)
+    H = RBFNetwork(centers, 1e-5, np.ones((200, 1)), [0]).hidden(X)
+    assert_allclose(H, np.exp(-by_hand / 2e-10), rtol=1e-9)

@@ -53,10 +53,12 @@ def _by_product(X: Array, centers: Array, widths: Array, stretch: Array | None) 
     doubtful = np.flatnonzero(~(S > factors * ww / MAX_CANCELLATION))  # NaN is doubtful too
     if len(doubtful) > S.size / 8:
         return _by_differences(X, centers, widths, stretch)
-    rows, units = np.divmod(doubtful, len(centers))
-    offsets = X.take(rows, axis=0)
-    offsets -= centers.take(units, axis=0)
-    S[rows, units] = factors[units] * (np.square(offsets, out=offsets) @ weighting)
+    length = max(1, BLOCK_SIZE // X.shape[1])  # all the offsets at once could take d / 4 times S's memory
+    for start in range(0, len(doubtful), length):
+        rows, units = np.divmod(doubtful[start : start + length], len(centers))
+        offsets = X.take(rows, axis=0)
+        offsets -= centers.take(units, axis=0)
+        S[rows, units] = factors[units] * (np.square(offsets, out=offsets) @ weighting)
     return S
 
 

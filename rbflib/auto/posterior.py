@@ -47,23 +47,30 @@ def choose_units(settings: Settings, Z: Array, most: int) -> Units:
     A row's variance counts once for each row near it, or the first units would all go to outliers.
     """
     Z = Z[-(most + SPARE_ROWS) :]  # not the first rows: those are the judges, and must stand for new rows
-    gains, rows, widths, roots = [], [], [], []
-    for variance, width in settings.terms():
-        K = settings.phi(settings.distances(Z, Z, width))
-        # On a grid rows tie, and rounding must not decide.
-        favor = np.sqrt(np.vecdot(K, K)) * np.linspace(1.001, 1, len(Z))
-        K *= favor
-        K *= variance * favor[:, None]
-        least = max(min(settings.ridges.min(), variance) / 100, 1e-12 * K.max())
-        root, order, rank, _ = dpstrf(K.T, least, overwrite_a=True)  # Cholesky's, largest pivot first
-        chosen = order[: min(rank, most)] - 1
-        gains.append(root.diagonal()[: len(chosen)].copy())
-        roots.append(np.triu(root[: len(chosen), : len(chosen)]) / (variance * favor[chosen]))
-        rows.append(chosen)
-        widths.append(np.full(len(chosen), width))
+    terms = [_pivots(settings, Z, variance, width, most) for variance, width in settings.terms()]
+    gains, rows, roots = zip(*terms, strict=True)
     order = np.argsort(-np.concatenate(gains), kind="stable")[:most]
-    root = block_diag(*roots)[np.ix_(order, order)]
-    return Units(Z[np.concatenate(rows)[order]], np.concatenate(widths)[order], dtrtri(root)[0])
+    term_of = np.repeat(range(len(terms)), list(map(len, rows)))[order]
+    B = np.zeros((len(order), len(order)), order="F")
+    for term, root in enumerate(roots):  # units of different terms are independent already
+        if len(own := np.flatnonzero(term_of == term)):
+            B[np.ix_(own, own)] = dtrtri(root[: len(own), : len(own)])[0]
+    return Units(Z[np.concatenate(rows)[order]], np.array(settings.terms())[term_of, 1], B)
+
+
+def _pivots(settings: Settings, Z: Array, variance: float, width: float, most: int) -> tuple[Array, ...]:
+    """Return one term's gains, the rows of its centers, and the Cholesky factor of their kernel matrix."""
+    K = settings.phi(settings.distances(Z, Z, width))
+    favor = np.sqrt(np.vecdot(K, K)) * np.linspace(
+        1.001, 1, len(Z)
+    )  # on a grid, rounding must not break ties
+    K *= favor
+    K *= variance * favor[:, None]
+    least = max(min(settings.ridges.min(), variance) / 100, 1e-12 * K.max())
+    root, order, rank, _ = dpstrf(K.T, least, overwrite_a=True)  # Cholesky's, largest pivot first
+    rows = order[: min(rank, most)] - 1
+    root = np.triu(root[: len(rows), : len(rows)])
+    return root.diagonal().copy(), rows, root / (variance * favor[rows])
 
 
 class Sums(NamedTuple):
@@ -93,7 +100,8 @@ def _sums(settings: Settings, units: Units, examples: Examples) -> Sums:
         F = np.column_stack([np.ones(len(H)), Z[rows] @ tilts, HB])
         judges[rows] = F[: len(judges[rows])]
         products += F.T @ (precisions[rows] * T[rows])
-        dsyrk(1.0, (F * np.sqrt(precisions[rows])).T, 1.0, moments, overwrite_c=True)  # adds FᵀPF
+        F *= np.sqrt(precisions[rows])
+        dsyrk(1.0, F.T, 1.0, moments, overwrite_c=True)  # adds FᵀPF
     return Sums(precisions, moments, products, judges)
 
 
