@@ -61,9 +61,8 @@ def choose_units(settings: Settings, Z: Array, most: int) -> Units:
 def _pivots(settings: Settings, Z: Array, variance: float, width: float, most: int) -> tuple[Array, ...]:
     """Return one term's gains, the rows of its centers, and the Cholesky factor of their kernel matrix."""
     K = settings.phi(settings.distances(Z, Z, width))
-    favor = np.sqrt(np.vecdot(K, K)) * np.linspace(
-        1.001, 1, len(Z)
-    )  # on a grid, rounding must not break ties
+    # On a grid rows tie, and rounding must not decide.
+    favor = np.sqrt(np.vecdot(K, K)) * np.linspace(1.001, 1, len(Z))
     K *= favor
     K *= variance * favor[:, None]
     least = max(min(settings.ridges.min(), variance) / 100, 1e-12 * K.max())

@@ -97,9 +97,10 @@ def _input_scaling(X: Array) -> Scaling:
         middle = np.median(levels)
         outer = np.sort(np.abs(levels - middle))[2 * len(levels) // 3 - 1 :]
         reach = outer[:-1][outer[1:] > INPUT_GAP * outer[:-1]].min(initial=np.inf)
-        bulk = X[np.abs(X[:, k] - middle) <= reach, k]
-        # Under the finest step, a rare category's deviation would put its rows far from all others.
-        mean[k], scale[k] = bulk.mean(), max(bulk.std(), np.diff(levels).min())
+        bulk = Scaling.of(X[np.abs(X[:, k] - middle) <= reach, k : k + 1])
+        if bulk.varies[0]:  # and not by rounding alone
+            # Under the finest step, a rare category's deviation would put its rows far from all others.
+            mean[k], scale[k] = bulk.mean[0], max(bulk.scale[0], np.diff(levels).min())
     return Scaling(mean, scale, varies)
 
 

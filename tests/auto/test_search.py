@@ -59,6 +59,14 @@ def test_inputs_on_a_grid_may_be_shifted_and_rescaled():
     assert_allclose(predict(moved, t, moved), predict(X, t, X), atol=1e-5)
 
 
+def test_rounding_in_a_column_of_two_values_is_no_input():
+    rng = np.random.default_rng(0)
+    x, chosen = rng.normal(size=100), rng.integers(3, size=100)
+    t = x * (chosen > 0) + rng.normal(0, 0.1, 100)
+    clean, dusty = (np.c_[x, np.array([0, 0.3, last])[chosen]] for last in (0.3, 0.1 + 0.2))
+    assert_allclose(predict(dusty, t, clean), predict(clean, t, clean), atol=0.03)
+
+
 def test_an_input_that_never_varied_is_ignored():
     X, t = load_motorcycle()
     with_7, with_8 = (np.column_stack([X, np.full(len(X), value)]) for value in (7, 8))
