@@ -171,7 +171,7 @@ def cost(settings: Settings, blocks: list[Examples]) -> Trial:
         if settings.detail:  # it was the last term
             slopes[d : d + 2] += settings.detail * np.vdot(G, phi), by_scales.sum()
         if settings.linear:
-            Y = Z @ settings.tilts()
+            Y = Z * settings.tilts().diagonal()
             by_inputs = np.sum(Y * (G @ Y), axis=0)
             slopes[:d] += 2 * (by_inputs.mean() - by_inputs)
             slopes[d + 2] += by_inputs.sum()
@@ -189,7 +189,7 @@ def _covariance(settings: Settings, block: Examples) -> tuple[Array, list[tuple[
     if settings.detail:
         K += settings.detail * terms[1][1]
     if settings.linear:
-        Y = block.Z @ settings.tilts()
+        Y = block.Z * settings.tilts().diagonal()
         K += Y @ Y.T
     return K, terms
 

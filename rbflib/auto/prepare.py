@@ -30,7 +30,7 @@ class Examples(NamedTuple):
     T: Array
     weights: Array
     counts: Array
-    classes: bool = False
+    classes: bool
 
     def take(self, rows: Indices | slice) -> "Examples":
         """Return some of the examples."""
