@@ -264,8 +264,9 @@ def graded(tmp_path_factory):
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(bytes(content))
     before = contents(folder)
-    # Honest cells take under a second of processor time, however busy the machine is.
-    done = run(home, *GRADE, "hw02", folder.name, "--out", "out", "--timeout", "5", "--memory", "700")
+    # Honest cells take under a second of processor time, however busy the machine is. The cell that hoards
+    # must reach its memory's limit first, which can take 3 seconds on a virtual machine.
+    done = run(home, *GRADE, "hw02", folder.name, "--out", "out", "--timeout", "12", "--memory", "700")
     assert (done.returncode, done.stderr) == (0, "")
     rows = {row["file"].lstrip("'"): row for row in table(out / "grades.csv")}
     pages = {name: (out / row["feedback"]).read_text(encoding="utf-8") for name, row in rows.items()}

@@ -71,18 +71,21 @@ def test_it_reaches_nothing_else(tmp_path):
     assert decoy.stat()[:7] == before[:7] and decoy.stat().st_mtime_ns == before.st_mtime_ns
 
 
+# Each case tightens one limit only. On a virtual machine, filling 1 GB can take 5 seconds of processor time.
 @pytest.mark.parametrize(
-    ("child", "words"),
+    ("child", "limit", "words"),
     [
-        ("while True: pass", "ran out of time"),
-        ("pile = b'x' * 3 * 10**8; time.sleep(99)", "ran out of memory"),
+        ("while True: pass", {"seconds": 2}, "ran out of time"),
+        ("pile = b'x' * 3 * 10**8; time.sleep(999)", {"megabytes": 900}, "ran out of memory"),
     ],
+    ids=["time", "memory"],
 )
-def test_children_share_its_limits_even_as_orphans(child, words):
+def test_children_share_its_limits_even_as_orphans(child, limit, words):
     code = f"import os, time\nif os.fork(): os._exit(0)\n{child}"
     start = f"for _ in range(3): subprocess.run([sys.executable, '-Sc', {code!r}])"
+    wait = 0.8 * process.CLOCK_FACTOR * Limits(**limit).seconds  # the clock alone must not stop the cell
     with pytest.raises(Stopped, match=words):
-        errors(f"{start}\ntime.sleep(15)\nos._exit(0)", seconds=2, megabytes=900)
+        errors(f"{start}\ntime.sleep({wait})", **limit)
 
 
 def test_the_probe_notices_a_sandbox_that_does_nothing(tmp_path):
