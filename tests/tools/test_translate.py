@@ -288,3 +288,15 @@ def test_a_seed_gives_the_same_questions_with_every_sentence_translated(locales)
             ]
         )
         assert not re.search(r"[a-z]{3} [a-z]{2}", words_only(text)), text
+
+
+def test_a_long_paragraph_keeps_its_translation_when_one_word_changes(locales):
+    before = (
+        "Each line on the left is one data set. One scale per input lifts $R^2$ from about 0.7 to over 0.9, "
+        "and `Auto` does about as well. On the right, the irrelevant inputs get scales far beyond their "
+        "range of 0 to 1. Many stop only at the search's upper bound."
+    )
+    write_catalog([Entry(Piece(before, Kind.PROSE), "Akapit.")], "lesson", "pl")
+    texts = before.replace("about as", "nearly as"), "A new paragraph."
+    edited, new = entries([Piece(text, Kind.PROSE) for text in texts], "lesson", "pl")
+    assert (edited.theirs, edited.was, new.theirs) == ("Akapit.", before, "")

@@ -1,9 +1,10 @@
 """The gettext catalogs: locales/LANGUAGE/UNIT.po."""
 
-import difflib
 import io
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from difflib import get_close_matches
 from pathlib import Path
 
 from babel.messages.catalog import Catalog
@@ -88,11 +89,17 @@ def entries(pieces: Iterable[Piece], unit: str, language: str) -> list[Entry]:
     """Return a unit's entries. A piece whose English has changed keeps its old translation, as stale."""
     stored = _stored(catalog_path(unit, language))
     found = [Entry(piece, *stored.get(piece.english, ("", ""))) for piece in pieces]
-    unused = stored.keys() - {entry.piece.english for entry in found}
+    unused = {_words(old): old for old in sorted(stored.keys() - {entry.piece.english for entry in found})}
     for entry in found:
-        if not entry.theirs and (near := difflib.get_close_matches(entry.piece.english, unused, 1, 0.5)):
-            entry.theirs, entry.was = stored[near[0]][0], stored[near[0]][1] or near[0]
+        if not entry.theirs and (near := get_close_matches(_words(entry.piece.english), unused, 1, 0.5)):
+            old = unused[near[0]]
+            entry.theirs, entry.was = stored[old][0], stored[old][1] or old
     return found
+
+
+def _words(text: str) -> Sequence[str]:
+    """In a text of 200 letters, difflib would pass over every common one, and miss a near copy."""
+    return tuple(re.findall(r"\w+", text.lower()))
 
 
 def unit_faults(found: list[Entry]) -> Mapping[str, list[str]]:
