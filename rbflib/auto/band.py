@@ -20,8 +20,8 @@ class Band:
     Out of the units' reach, `lacking` brings their sum up to the targets' whole variance. The
     fourth power, a choice and no law, keeps it out of the band among the data.
 
-    `unevenness` gives the log of a factor on both. It narrows no variance past the `usual` one of a held-out
-    row, as no residual has measured a gap.
+    `unevenness` gives the log of a factor on both. As no residual has measured a gap, it narrows no variance
+    past the `usual` one of a held-out row, and out of the units' reach it narrows nothing.
     """
 
     features: RBFNetwork
@@ -39,10 +39,12 @@ class Band:
         """Return the standard deviation of a new observation, (N, p), or without `noise` the function's."""
         parts = []
         for block in (X[start : start + BLOCK] for start in range(0, len(X), BLOCK)):
-            F, factors = self.features.predict(block), np.exp(self.unevenness.predict(block))
+            F, logs = self.features.predict(block), self.unevenness.predict(block)
             unreached = np.maximum(self.prior - np.sum(F[:, self.first_unit :] ** 2, axis=1)[:, None], 0)
             doubts = np.column_stack([np.sum((F @ R) ** 2, axis=1) for R in self.roots])[:, self.root_of]
-            variances = self.sizes * (unreached + doubts) + self.lacking * (unreached / self.prior) ** 4
+            away = (unreached / self.prior) ** 4
+            variances = self.sizes * (unreached + doubts) + self.lacking * away
+            factors = np.exp(np.maximum(logs, logs * (1 - away)))
             past = np.maximum(variances - self.usual, 0)
             parts.append(factors * (variances - past + noise * self.noises) + np.maximum(factors, 1) * past)
         return np.sqrt(np.vstack(parts))

@@ -4,8 +4,8 @@ The targets are a Gaussian process. Those at z and z′, with r = ‖(z - z′) 
 
     size × C,   C = φ(r) + detail φ(r / narrow) + linear y·y′ + 1 + (ridge, if they are the same reading)
 
-Here y = z × width / scales, so an input of no use gets no slope either. The 1 is the bias. `size` takes its
-likeliest value, tᵀC⁻¹t / n, so that up to a constant
+Here y = z × width / scales, so a large scale also holds its input's slope down. The 1 is the bias. `size`
+takes its likeliest value, tᵀC⁻¹t / n, so that up to a constant
 
     cost = n/2 log(tᵀC⁻¹t / n) + ½ log det C + Σ (log setting - log median)² / (2 deviation²) + prices
 

@@ -30,6 +30,16 @@ def test_the_band_follows_growing_noise(radial, seed):
     assert inside[x > 0.8].mean() > 0.87 and 0.93 < inside.mean() < 0.98
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_quiet_end_of_the_data_does_not_narrow_the_band_far_past_it(radial, seed):
+    rng = np.random.default_rng(seed)
+    x = rng.uniform(0, 10, 300)
+    t = np.sin(x) + np.where(abs(x - 5) < 2.5, 2, 0.1) * rng.normal(size=300)
+    model = RBFRegressor(Auto(0, radial)).fit(x[:, None], t)
+    quiet, *far = model.predict([[1], [-1e4], [1e4]], return_std=True)[1]
+    assert quiet < 0.5 * t.std() and min(far) > 0.999 * t.std()
+
+
 @pytest.mark.parametrize("flip", [1, -1])
 def test_the_band_widens_between_survey_lines(radial, flip):
     def height(X):
